@@ -1,0 +1,1 @@
+"""Schemas, databases, cell values and example sets."""

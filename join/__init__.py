@@ -1,0 +1,1 @@
+"""The key graph and its join trees."""

@@ -1,0 +1,1 @@
+"""What a head is, and each head's grammar. No torch."""

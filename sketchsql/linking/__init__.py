@@ -1,0 +1,1 @@
+"""Links from a question's words to names and literals."""

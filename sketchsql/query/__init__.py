@@ -1,0 +1,1 @@
+"""The Query tree, and the ways into and out of it."""

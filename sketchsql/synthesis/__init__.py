@@ -1,0 +1,1 @@
+"""Question and query pairs made from a database."""
