@@ -1,0 +1,33 @@
+"""The private folder that holds what is worked out from users' data."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+VARIABLE = "SKETCHSQL_CACHE_DIR"
+_OFF = ("", "off")
+
+
+def cache_location() -> Path | None:
+    """Where the cache is or would be. None when it is turned off."""
+    chosen = os.environ.get(VARIABLE)
+    if chosen is None:
+        from platformdirs import user_cache_path
+
+        return user_cache_path("sketchsql", appauthor=False) / "sources"
+    # A folder of our own inside the chosen one, so that clearing it can take nothing of the user's.
+    return None if chosen.lower() in _OFF else Path(chosen).expanduser() / "sketchsql-sources"
+
+
+def cache_dir() -> Path | None:
+    """The cache folder, readable by its owner alone. None when it is turned off or cannot be made."""
+    folder = cache_location()
+    if folder is None:
+        return None
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.chmod(0o700)
+    except OSError:
+        return None
+    return folder

@@ -1,0 +1,181 @@
+"""SQLite files, and databases built in memory from a script, on the standard library alone."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
+from pathlib import Path
+
+from sketchsql.data.database import DEFAULT_TIMEOUT, RowStream
+from sketchsql.data.errors import QueryFailed, SourceError
+from sketchsql.data.schema import ForeignKey, Schema, Table
+from sketchsql.data.sources.pooled import PooledDatabase, stopped_error
+from sketchsql.data.structure import Hidden, build_schema, without_hidden
+from sketchsql.data.types import declared_column
+
+LOCK_WAIT_SECONDS = 3.0
+_STEPS_BETWEEN_CHECKS = 20_000
+_READING_ACTIONS = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+)
+_FILE_FAULTS = {
+    sqlite3.SQLITE_BUSY: "is locked by another program. Try again when it has finished writing",
+    sqlite3.SQLITE_CORRUPT: "is damaged",
+    sqlite3.SQLITE_NOTADB: "is not a SQLite database, or is damaged or encrypted",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened",
+    sqlite3.SQLITE_IOERR: "cannot be read from its disk",
+}
+
+
+class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
+    dialect = "sqlite"
+
+    def __init__(self, name: str, content: Path | bytes, hidden: Hidden = frozenset()) -> None:
+        """`content` is a file, or a serialised database to hold in memory."""
+        super().__init__()
+        self._name = name
+        self._content = content.resolve() if isinstance(content, Path) else content
+        self._hidden = {(table.lower(), column.lower()) for table, column in hidden}
+        try:
+            with closing(self._open()) as connection:
+                self.declared = without_hidden(self._read_schema(connection), hidden)
+        except sqlite3.Error as error:
+            raise self._file_fault(error) or SourceError(f"Cannot read {self.identity}: {error}.") from None
+
+    @classmethod
+    def from_script(cls, name: str, script: str, hidden: Hidden = frozenset()) -> SQLiteDatabase:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # so a script can touch no file
+            try:
+                connection.executescript(script)
+                connection.execute("PRAGMA user_version = 1")  # a database with no pages cannot be serialised
+                return cls(name, connection.serialize(), hidden)
+            except (sqlite3.Error, ValueError) as error:
+                raise SourceError(f"The script of {name} does not run: {error}.") from None
+
+    @property
+    def identity(self) -> str:
+        return str(self._content) if isinstance(self._content, Path) else self._name
+
+    def version(self) -> str:
+        if isinstance(self._content, bytes):
+            return hashlib.sha256(self._content).hexdigest()
+        files = (self._content, Path(f"{self._content}-wal"))
+        stats = [file.stat() for file in files if file.exists()]
+        return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in stats if s.st_size)
+
+    @contextmanager
+    def stream(
+        self, sql: str, *, timeout: float | None = DEFAULT_TIMEOUT, cancel: threading.Event | None = None
+    ) -> Iterator[RowStream]:
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+
+        def must_stop() -> bool:
+            return time.monotonic() > deadline or (cancel is not None and cancel.is_set())
+
+        def failure(error: Exception) -> BaseException:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+                # sqlite3 swallows the KeyboardInterrupt that Ctrl-C raises inside the progress handler.
+                return stopped_error(timeout, cancel) if must_stop() else KeyboardInterrupt()
+            return self._file_fault(error) or QueryFailed(f"SQLite rejected the query: {error}")
+
+        def rows(cursor: sqlite3.Cursor) -> Iterator[tuple[object, ...]]:
+            try:
+                while batch := cursor.fetchmany(256):
+                    yield from batch
+            except sqlite3.Error as error:
+                raise failure(error) from None
+
+        with self._borrow() as connection, closing(connection.cursor()) as cursor:
+            connection.set_progress_handler(must_stop, _STEPS_BETWEEN_CHECKS)
+            try:
+                cursor.execute(sql)
+            except (sqlite3.Error, ValueError) as error:
+                raise failure(error) from None
+            if cursor.description is None:
+                raise QueryFailed("There is no query to run.")
+            yield RowStream(tuple(column[0] for column in cursor.description), rows(cursor))
+
+    def _open(self) -> sqlite3.Connection:
+        if isinstance(self._content, Path):
+            uri = f"{self._content.as_uri()}?mode=ro"
+            connection = sqlite3.connect(
+                uri, LOCK_WAIT_SECONDS, uri=True, check_same_thread=False, isolation_level=None
+            )
+        else:
+            connection = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+            connection.deserialize(self._content)
+        connection.text_factory = lambda raw: raw.decode(errors="replace")
+        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        connection.execute("PRAGMA query_only = ON")
+        return connection
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            connection = self._open()
+        except sqlite3.Error as error:
+            raise self._file_fault(error) or SourceError(f"Cannot read {self.identity}: {error}.") from None
+        connection.set_authorizer(self._authorize)
+        return connection
+
+    def _authorize(self, action: int, table: str | None, column: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ and self._hidden and table:
+            names = {(table.lower(), (column or "").lower()), (table.lower(), "*")}
+            return sqlite3.SQLITE_DENY if names & self._hidden else sqlite3.SQLITE_OK
+        return sqlite3.SQLITE_OK if action in _READING_ACTIONS else sqlite3.SQLITE_DENY
+
+    def _file_fault(self, error: Exception) -> SourceError | None:
+        cause = _FILE_FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        return SourceError(f"{self.identity} {cause} ({error}).") if cause else None
+
+    def _read_schema(self, connection: sqlite3.Connection) -> Schema:
+        listed = connection.execute(
+            "SELECT name, type FROM sqlite_master"
+            " WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY rowid"
+        ).fetchall()
+        tables, keys = [], []
+        for name, kind in listed:
+            try:
+                tables.append(_read_table(connection, name, is_view=kind == "view"))
+                keys += _read_keys(connection, name)
+            except sqlite3.OperationalError as error:
+                if self._file_fault(error):
+                    raise
+                self.notes += (f"The {kind} {name} was left out: {error}.",)
+        return build_schema(self._name, tables, keys)
+
+
+def _read_table(connection: sqlite3.Connection, name: str, *, is_view: bool) -> Table:
+    described = connection.execute(
+        'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden != 1', (name,)
+    ).fetchall()
+    primary_key = tuple(column for _, column in sorted((pk, column) for column, _, _, pk in described if pk))
+    indexed = connection.execute(
+        "SELECT min(part.name) FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS part"
+        ' WHERE list."unique" AND NOT list.partial GROUP BY list.name HAVING count(*) = 1',
+        (name,),
+    )
+    unique = {primary_key, *indexed}
+    columns = tuple(
+        declared_column(column, declared, nullable=not (required or pk), unique=(column,) in unique)
+        for column, declared, required, pk in described
+    )
+    return Table(name, columns, primary_key, is_view=is_view)
+
+
+def _read_keys(connection: sqlite3.Connection, name: str) -> Iterator[ForeignKey]:
+    parts = connection.execute(
+        'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq', (name,)
+    ).fetchall()
+    for _, group in groupby(parts, key=lambda part: part[0]):
+        _, targets, columns, target_columns = zip(*group, strict=True)
+        yield ForeignKey(name, columns, targets[0], tuple(filter(None, target_columns)))
