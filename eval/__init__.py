@@ -1,1 +1,7 @@
 """Metrics and reports, for any system's SQL."""
+
+from sketchsql.eval.predictions import Prediction
+from sketchsql.eval.report import Report, Scored
+from sketchsql.eval.scoring import evaluate
+
+__all__ = ["Prediction", "Report", "Scored", "evaluate"]
