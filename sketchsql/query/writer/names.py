@@ -1,0 +1,67 @@
+"""Identifiers, quoted where they must be, and aliases."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Container
+from contextlib import closing
+from functools import cache, lru_cache
+from itertools import count
+
+from sqlglot import exp
+
+from sketchsql.query.writer.render import find_dialect
+from sketchsql.query.writer.syntax import Sql
+
+_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def identifier(name: str, dialect: str) -> Sql:
+    return exp.Identifier(this=name, quoted=_needs_quotes(name, dialect))
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """The name, numbered if need be. `taken` holds lower-case names."""
+    numbered = (f"{name}{number}" if number > 1 else name for number in count(1))
+    return next(candidate for candidate in numbered if candidate.lower() not in taken)
+
+
+@lru_cache(maxsize=20_000)
+def _needs_quotes(name: str, dialect: str) -> bool:
+    if not _WORD.fullmatch(name):
+        return True
+    if dialect == "sqlite":
+        return not _sqlite_reads_bare(name)
+    return name.lower() in _keywords(dialect) or find_dialect(dialect).case_sensitive(name)
+
+
+def _sqlite_reads_bare(word: str) -> bool:
+    """SQLite lets most keywords serve as names, and Spider's scorer reads no quotes, so ask SQLite itself."""
+    if word.lower() not in _keywords("sqlite"):
+        return True
+    probe = f'WITH "{word}"("{word}") AS (SELECT 7) SELECT ({word}) FROM {word} WHERE {word}.{word} = 7'
+    with closing(sqlite3.connect(":memory:")) as connection:
+        try:
+            return connection.execute(probe).fetchall() == [(7,)]
+        except sqlite3.Error:
+            return False
+
+
+# What the engines reserve beyond the words that sqlglot knows them to.
+_ALSO_RESERVED = """
+    add all analyse analyze any array asc asymmetric authorization both cast check collation column
+    concurrently current_catalog current_role current_schema current_user deferrable do foreign freeze
+    grant initially isnull leading localtime localtimestamp nothing notnull only placing primary raise
+    role session_user some symmetric system_user to trailing transaction user variadic verbose
+    by at position portion offset delete_domain_id do_domain_ids ignore_domain_ids page_checksum
+    parse_vcol_expr ref_system_id stats_auto_recalc stats_persistent stats_sample_pages conversion
+    lambda unpack
+"""
+
+
+@cache
+def _keywords(dialect: str) -> frozenset[str]:
+    found = find_dialect(dialect)
+    phrases = [*found.tokenizer_class.KEYWORDS, *found.generator_class.RESERVED_KEYWORDS, _ALSO_RESERVED]
+    return frozenset(word for phrase in phrases for word in phrase.lower().split())
