@@ -59,6 +59,7 @@ class Table:
     """The table that this one is a named copy of, as "manager" is of "employee"."""
     label: str | None = None
     synonyms: tuple[str, ...] = ()
+    primary_key_inferred: bool = False
 
     @cached_property
     def _columns_by_name(self) -> dict[str, Column]:
