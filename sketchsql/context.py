@@ -1,0 +1,33 @@
+"""Everything that is worked out once for a database."""
+
+from __future__ import annotations
+
+import threading
+
+from sketchsql.data.database import Database
+from sketchsql.data.hints import Hints
+from sketchsql.join import KeyGraph, complete_schema
+from sketchsql.linking.linker import Linker
+
+
+class Context:
+    """A database with its completed schema, key graph and linker. Safe to share between threads.
+
+    With `use_labels`, the readable names of Spider's tables.json replace the split identifiers.
+    """
+
+    def __init__(self, database: Database, hints: Hints | None = None, *, use_labels: bool = False) -> None:
+        self.database = database
+        self.hints = hints or Hints()
+        self.schema = complete_schema(database, hints)
+        self.graph = KeyGraph(self.schema)
+        self._use_labels = use_labels
+        self._linker: Linker | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def linker(self) -> Linker:
+        with self._lock:
+            if self._linker is None:
+                self._linker = Linker(self.database, self.graph, self.hints, use_labels=self._use_labels)
+            return self._linker

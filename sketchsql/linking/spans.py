@@ -1,0 +1,52 @@
+"""Stretches of the question that may be a value although no cell says so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sketchsql.linking.tokens import Sentence
+from sketchsql.linking.vocabulary import STOP_WORDS
+
+_SHORT = 4
+_LONGEST_NAME = 12
+_BREAKS = frozenset(',;?!"“”()=<>')
+_NOT_IN_A_SHORT_VALUE = frozenset(
+    "is are was were do does did has have had what which who whose whom that how where when than their".split()  # noqa: SIM905
+)
+
+
+def short_spans(sentence: Sentence) -> Iterator[tuple[int, int]]:
+    """Spans that begin and end with a word of content: of a few words, or more if they are written as a name.
+
+    What is written without spaces, such as an email address, counts as one word.
+    """
+    in_quotes = {
+        position: (start, end) for start, end, _ in sentence.quotes for position in range(start, end)
+    }
+    for start in range(len(sentence)):
+        if not sentence.is_content[start]:
+            continue
+        yield start, start + 1
+        words = 1
+        is_name = _is_name_like(sentence, start)
+        is_phrase = True
+        for last in range(start + 1, min(len(sentence), start + 2 * _LONGEST_NAME)):
+            word = sentence.lower[last]
+            if in_quotes.get(last) != in_quotes.get(start) or (
+                word in _BREAKS and not (is_name and word == ",")
+            ):
+                break
+            words += not sentence.is_glued(last)
+            is_phrase = is_phrase and words <= _SHORT and word != "," and word not in _NOT_IN_A_SHORT_VALUE
+            if sentence.is_content[last]:
+                is_name = is_name and words <= _LONGEST_NAME and _is_name_like(sentence, last)
+            elif word in _NOT_IN_A_SHORT_VALUE and word in STOP_WORDS:
+                is_name = False
+            if not (is_name or is_phrase):
+                break
+            if sentence.is_content[last]:
+                yield start, last + 1
+
+
+def _is_name_like(sentence: Sentence, position: int) -> bool:
+    return sentence.marked[position] or sentence.lower[position][0].isdigit()
