@@ -11,6 +11,7 @@ from sketchsql.data.schema import ForeignKey
 
 ColumnName: TypeAlias = tuple[str, str]
 """A table and one of its columns."""
+ALL_COLUMNS = "*"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class Hints:
     value_synonyms: Mapping[ColumnName, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     """For each column, the stored value and the other things that people call it."""
     added_keys: tuple[ForeignKey, ...] = ()
+    """With no target columns, a key refers to the target's primary key."""
     forbidden_keys: tuple[ForeignKey, ...] = ()
+    """With an empty target, every key from those columns is forbidden."""
     hidden: frozenset[ColumnName] = frozenset()
+    """ALL_COLUMNS hides a whole table."""
     measures: tuple[Definition, ...] = ()
     filters: tuple[Definition, ...] = ()
     time_zone: str | None = None

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from sketchsql.data.errors import InputError, SketchSQLError
-from sketchsql.data.schema import ForeignKey, Schema, Table
+from sketchsql.data.schema import ForeignKey, Schema
 from sketchsql.data.suggest import did_you_mean
 from sketchsql.join.costs import BORROWED, HAS_ROLE, INFERRED, JOIN, Edges
+from sketchsql.join.keys import is_unique
 from sketchsql.join.tree import JoinStep, JoinTree
 
 if TYPE_CHECKING:
@@ -119,12 +120,6 @@ class KeyGraph:
         if (table := self.schema.find(name)) is None:
             raise InputError(f'There is no table "{name}".{did_you_mean(name, self._position)}')
         return table.name
-
-
-def is_unique(table: Table, columns: Sequence[str]) -> bool:
-    """Whether the schema says that no two rows agree on these columns."""
-    covers_primary_key = bool(table.primary_key) and set(table.primary_key) <= set(columns)
-    return covers_primary_key or any(table.column(name).unique for name in columns)
 
 
 def _priced_keys(schema: Schema) -> Iterator[tuple[ForeignKey, int]]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from sketchsql.data.names import split_identifier
 from sketchsql.data.schema import ForeignKey, Schema
-from sketchsql.join.naming import KEY_WORDS, stems, words
+from sketchsql.join.keys import is_mirrored
+from sketchsql.join.naming import KEY_WORDS, stems
 
 MAX_ROLES_PER_TABLE = 8
 
@@ -34,9 +36,18 @@ def with_roles(schema: Schema) -> Schema:
         name = _free_name(keys[0], taken)
         taken.add(stems(name))
         original = schema.table(target)
+        columns = tuple(column for column in original.columns if column.definition is None)
         stored_name = original.stored_name or original.name
         tables.append(
-            replace(original, name=name, role_of=target, stored_name=stored_name, label=None, synonyms=())
+            replace(
+                original,
+                name=name,
+                columns=columns,
+                role_of=target,
+                stored_name=stored_name,
+                label=None,
+                synonyms=(),
+            )
         )
         foreign_keys += (replace(key, target=name) for key in keys)
     return replace(schema, tables=tuple(tables), foreign_keys=tuple(foreign_keys))
@@ -45,7 +56,9 @@ def with_roles(schema: Schema) -> Schema:
 def _keys_needing_a_role(schema: Schema) -> list[ForeignKey]:
     between: dict[frozenset[str], list[ForeignKey]] = {}
     for key in schema.foreign_keys:
-        between.setdefault(frozenset((key.table, key.target)), []).append(key)
+        keys = between.setdefault(frozenset((key.table, key.target)), [])
+        if not is_mirrored(key, keys):
+            keys.append(key)
     needing = []
     for tables, keys in between.items():
         if len(tables) == 1:
@@ -53,14 +66,14 @@ def _keys_needing_a_role(schema: Schema) -> list[ForeignKey]:
         elif len(keys) > 1:
             # Beside `approver_id`, `user_id` already means the users table itself.
             plain = next((key for key in keys if not _qualifier(key)), None)
-            needing += (key for key in keys if key is not plain)
+            needing += (key for key in keys if plain is None or key.table != plain.table or _qualifier(key))
     return needing
 
 
 def _own_words(key: ForeignKey) -> tuple[str, ...]:
     """The words of the key's columns, without those that only say that it is a key."""
     differing = [a for a, b in zip(key.columns, key.target_columns, strict=True) if a.lower() != b.lower()]
-    column_words = words((differing or key.columns)[-1])
+    column_words = split_identifier((differing or key.columns)[-1])
     return tuple(word for word in column_words if word not in KEY_WORDS) or column_words
 
 
@@ -71,7 +84,15 @@ def _qualifier(key: ForeignKey) -> set[str]:
 
 
 def _role_words(key: ForeignKey) -> tuple[str, ...]:
-    return _own_words(key) if _qualifier(key) else ("related", *stems(key.target))
+    if not _qualifier(key):
+        return ("related", *stems(key.target))
+    own = _own_words(key)
+    if stems(" ".join(own)) == ("report", "to"):
+        return ("manager",)
+    # "src_apid" refers to airports.apid, so its "ap" stands for the table.
+    if len(own) > 1 and own[-1] in stems(key.target_columns[-1]) and own[-1] not in stems(key.target):
+        return (*own[:-1], *stems(key.target))
+    return own
 
 
 def _free_name(key: ForeignKey, taken: set[tuple[str, ...]]) -> str:
