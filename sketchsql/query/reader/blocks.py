@@ -11,12 +11,14 @@ from sketchsql.query.reader import joins
 from sketchsql.query.reader.conditions import read_condition
 from sketchsql.query.reader.expressions import read_expression
 from sketchsql.query.reader.logic import all_of
+from sketchsql.query.reader.outer_joins import check_left_join, without_anti_joins
 from sketchsql.query.reader.related import subquery_links
 from sketchsql.query.reader.roles import assign_roles
 from sketchsql.query.reader.scope import Scope
-from sketchsql.query.reader.syntax import bare, conjuncts, only_has, whole_number
+from sketchsql.query.reader.syntax import bare, by_position, conjuncts, only_has, select_aliases, whole_number
+from sketchsql.query.reader.totals import settle_totals
 from sketchsql.query.reader.unsayable import Cause, Unsayable
-from sketchsql.query.walk import has_aggregate, named_tables
+from sketchsql.query.walk import has_aggregate, named_tables, walk_block
 
 _CLAUSES = (
     "expressions",
@@ -35,10 +37,9 @@ _CLAUSES = (
 
 def read_block(node: exp.Select, scope: Scope) -> q.Select:
     only_has(node, *_CLAUSES)
+    node = without_anti_joins(node, scope)
     written = joins.read_from(node, scope)
-    scope.aliases = {
-        item.alias.lower(): bare(item) for item in node.expressions if isinstance(item, exp.Alias)
-    }
+    scope.aliases = select_aliases(node)
     assign_roles(scope, written.joins, subquery_links(written.filters, scope))
     tree = joins.tree_of([source.table.name for source in scope.sources], scope.setting.graph)
     extra = joins.check_joins(written, tree, scope)
@@ -58,10 +59,14 @@ def read_block(node: exp.Select, scope: Scope) -> q.Select:
     )
     if node.args.get("qualify"):
         select = _ranked(select, node, scope)
+    if scope.totals:
+        select = settle_totals(select, scope.totals)
     if not select.items or any(has_aggregate(part) for part in (select.where, *select.group_by) if part):
         raise Unsayable(Cause.SYNTAX, "nothing selected, or an aggregate in WHERE or GROUP BY")
-    if written.optional:
-        raise Unsayable(Cause.OUTER_JOIN)
+    if not group_by and any(isinstance(part, q.Aggregate) and part.overall for part in walk_block(select)):
+        raise Unsayable(Cause.WINDOW, "a total over all groups, with no GROUP BY")
+    for source in written.optional:
+        check_left_join(source.table.name, select, tree, scope)
     return replace(select, tables=joins.unnamed_tables(named_tables(select), tree, scope))
 
 
@@ -80,25 +85,19 @@ def _group_keys(node: exp.Select, scope: Scope) -> list[exp.Expr]:
     if not (group := node.args.get("group")):
         return []
     only_has(group, "expressions")
-    return [_by_position(key, node) for key in group.expressions]
-
-
-def _by_position(key: exp.Expr, select: exp.Select) -> exp.Expr:
-    if not key.is_int:
-        return key
-    position = whole_number(key) or 0
-    if not 1 <= position <= len(select.expressions) or select.is_star:
-        raise Unsayable(Cause.UNKNOWN_COLUMN, key)
-    return bare(select.expressions[position - 1])
+    return [by_position(key, node) for key in group.expressions]
 
 
 def _sort_keys(order: exp.Order | None, select: exp.Select, scope: Scope) -> tuple[q.SortKey, ...]:
     keys = []
     for ordered in order.expressions if order else ():
-        key = _by_position(ordered.this, select)
+        key = by_position(ordered.this, select)
         if isinstance(key, exp.Column) and not key.table:
             # Here an alias hides a column of the same name.
             key = scope.aliases.get(key.name.lower(), key)
+        if _is_rank(key) and select.args.get("qualify") and not ordered.args.get("desc"):
+            keys += _sort_keys(key.args.get("order"), select, scope)
+            continue
         keys.append(q.SortKey(read_expression(key, scope), bool(ordered.args.get("desc"))))
     return tuple(keys)
 
@@ -116,6 +115,10 @@ def _limit(node: exp.Select) -> q.Limit | None:
     return q.Limit(count)
 
 
+def _is_rank(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Window) and isinstance(node.this, exp.RowNumber | exp.Rank | exp.DenseRank)
+
+
 def _ranked(select: q.Select, node: exp.Select, scope: Scope) -> q.Select:
     """`QUALIFY rank() OVER (PARTITION BY p ORDER BY k) <= n` is the top n by k for each p."""
     test = bare(node.args["qualify"].this)
@@ -123,9 +126,7 @@ def _ranked(select: q.Select, node: exp.Select, scope: Scope) -> q.Select:
         scope.resolve(test.this) if isinstance(test, exp.Binary) else test,
         whole_number(test.expression),
     )
-    if not isinstance(window, exp.Window) or not isinstance(
-        window.this, exp.RowNumber | exp.Rank | exp.DenseRank
-    ):
+    if not _is_rank(window):
         raise Unsayable(Cause.WINDOW, test)
     count = {exp.LTE: bound, exp.LT: bound and bound - 1, exp.EQ: 1 if bound == 1 else None}.get(type(test))
     partition = [read_expression(key, scope) for key in window.args.get("partition_by") or ()]

@@ -78,6 +78,8 @@ def _comparison(first: exp.Expr, comparator: q.Comparator, second: exp.Expr, sco
     left = expressions.read_expression(first, scope)
     if isinstance(second, exp.Subquery):
         return q.Comparison(left, comparator, _one_column(second, scope))
+    if (scaled := _scaled_subquery(second)) is not None:
+        return q.Comparison(left, comparator, _one_column(scaled, scope))
     if isinstance(left, q.DateBucket) and (period := _bucket_period(left, first, second, scope)):
         return _period_comparison(left.column, comparator, period)
     if literal is None:
@@ -86,6 +88,20 @@ def _comparison(first: exp.Expr, comparator: q.Comparator, second: exp.Expr, sco
     if isinstance(value, q.Period):
         return _period_comparison(left, comparator, value)
     return q.Comparison(left, comparator, value)
+
+
+def _scaled_subquery(node: exp.Expr) -> exp.Expr | None:
+    """`2 * (SELECT avg(x) ...)` as `(SELECT 2 * avg(x) ...)`."""
+    if not isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Div):
+        return None
+    for side, other in (("this", "expression"), ("expression", "this")):
+        select = node.args[side].unnest()
+        if isinstance(select, exp.Select) and len(select.expressions) == 1 and node.args[other].is_number:
+            select = select.copy()
+            scaled = type(node)(**{side: bare(select.expressions[0]), other: node.args[other].copy()})
+            select.set("expressions", [scaled])
+            return select
+    return None
 
 
 def _period_comparison(left: q.Expression, comparator: q.Comparator, period: q.Period) -> q.Condition:

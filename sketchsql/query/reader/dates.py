@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.reader.own_forms import own_cut
 from sketchsql.query.reader.syntax import bare, call, whole_number
 
 _FORMATS: dict[str, q.Unit | q.Part] = {
@@ -94,6 +95,8 @@ def date_cut(node: exp.Expr) -> tuple[q.Unit | q.Part, exp.Expr] | None:
     name, arguments = call(node)
     cut: q.Unit | q.Part | None = None
     moment = node.this
+    if own := own_cut(node):
+        return own
     if field := date_field(node):
         cut, moment = _FIELDS.get(field[0]), field[1]
     elif isinstance(node, exp.TimeToStr | exp.ToChar):

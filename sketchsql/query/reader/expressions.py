@@ -12,6 +12,7 @@ from sketchsql.query.reader.literals import constant
 from sketchsql.query.reader.logic import all_of
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import bare, call
+from sketchsql.query.reader.totals import read_total
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 from sketchsql.query.walk import has_aggregate
 
@@ -51,13 +52,15 @@ def read_expression(node: exp.Expr, scope: Scope) -> q.Expression:
     if isinstance(node, exp.Window):
         return _overall(node, scope)
     if isinstance(node, exp.Subquery):
-        raise Unsayable(Cause.SCALAR_SUBQUERY, node)
+        return read_total(node, scope)
     return _aggregate(node, scope)
 
 
 def _date_expression(node: exp.Expr, scope: Scope) -> q.Expression | None:
     if cut := dates.date_cut(node):
         unit, column = cut[0], read_expression(cut[1], scope)
+        if unit is q.Unit.DAY and isinstance(column, q.Arithmetic) and scope.is_date(column):
+            return column
         if not isinstance(column, q.Column) or not scope.is_date(column):
             raise Unsayable(Cause.DATE, node)
         return q.DateBucket(unit, column) if isinstance(unit, q.Unit) else q.DatePart(unit, column)

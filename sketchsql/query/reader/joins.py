@@ -33,21 +33,23 @@ class From:
     forgot_on: bool = False
 
 
-def read_from(select: exp.Select, scope: Scope) -> From:
-    """Add the block's tables to `scope`."""
+def add_tables(select: exp.Select, scope: Scope) -> None:
     joins = select.args.get("joins") or []
-    if not select.args.get("from_"):
-        raise Unsayable(Cause.SCALAR_SUBQUERY if select.find(exp.Subquery) else Cause.CLAUSE, "no FROM")
     if len(joins) >= _MOST_TABLES:
         raise Unsayable(Cause.TOO_LARGE)
-    scope.add(select.args["from_"].this)
+    for clause in (select.args["from_"], *joins):
+        scope.add(clause.this)
+
+
+def read_from(select: exp.Select, scope: Scope) -> From:
+    """Add the block's tables to `scope`."""
+    add_tables(select, scope)
     result = From()
     conditions = []
-    for join in joins:
+    for source, join in zip(scope.sources[1:], select.args.get("joins") or (), strict=True):
         only_has(join, "this", "on", "using", "side", "kind")
         if join.side not in ("", "LEFT") or join.kind not in ("", "INNER", "CROSS", "OUTER"):
             raise Unsayable(Cause.OUTER_JOIN, join)
-        source = scope.add(join.this)
         on = conjuncts(join.args.get("on"))
         conditions += on
         result.joins += [_using(name.name, source, scope) for name in join.args.get("using") or ()]

@@ -101,7 +101,7 @@ def _from_until(start: q.Condition, end: q.Condition) -> q.Within | None:
         case (
             q.Comparison(left, q.Comparator.GE, q.Period(first, _)),
             q.Comparison(same, q.Comparator.LT | q.Comparator.LE as comparator, q.Period() as bound),
-        ) if left == same and first < bound.last:
+        ) if left == same:
             last = bound.last if comparator is q.Comparator.LE else bound.first - _DAY
             return q.Within(left, q.Period(first, last)) if first <= last else None
     return None

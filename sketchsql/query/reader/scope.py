@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from sketchsql.join import KeyGraph
 
 
-@dataclass(frozen=True)
+_MOST_STEPS = 50_000
+
+
+@dataclass
 class Setting:
     """What holds for a whole statement."""
 
@@ -27,6 +30,8 @@ class Setting:
     exact_joins: bool
     read_query: Callable[[exp.Expr, Scope], q.Query]
     """Reads a subquery of the given block."""
+    steps: int = 0
+    """Bounds the work, since an alias is read again at each use."""
 
 
 @dataclass(eq=False)
@@ -55,6 +60,8 @@ class Scope:
     aliases: dict[str, exp.Expr] = field(default_factory=dict)
     grain: str = ""
     """The table whose rows `count(*)` counts."""
+    totals: list[q.Aggregate] = field(default_factory=list)
+    """The aggregates that were written as subqueries."""
 
     @property
     def schema(self) -> Schema:
@@ -88,6 +95,9 @@ class Scope:
 
     def resolve(self, node: exp.Expr) -> exp.Expr:
         """The bare node, or what it stands for if it is a select alias or a string in double quotes."""
+        self.setting.steps += 1
+        if self.setting.steps > _MOST_STEPS:
+            raise Unsayable(Cause.TOO_LARGE)
         node = bare(node)
         if not isinstance(node, exp.Column) or node.table or self.find(node):
             return node
@@ -113,6 +123,9 @@ class Scope:
         )
 
     def is_date(self, expression: q.Node) -> bool:
+        if isinstance(expression, q.Arithmetic):
+            moves = expression.operation in (q.Operation.ADD, q.Operation.SUBTRACT)
+            return moves and self.is_date(expression.left) != self.is_date(expression.right)
         column = self.definition_of(expression)
         return isinstance(expression, q.Period) or (column is not None and column.type.is_temporal)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import sqlglot
 from sqlglot import exp
@@ -12,14 +12,16 @@ from sqlglot.errors import SqlglotError
 
 from sketchsql.query import tree as q
 from sketchsql.query.reader.blocks import read_block
-from sketchsql.query.reader.expressions import aggregate_call
+from sketchsql.query.reader.derived import fold, from_first_subquery, has_window, inline_ctes, is_projection
+from sketchsql.query.reader.expressions import FUNCTIONS
 from sketchsql.query.reader.scope import Scope, Setting
-from sketchsql.query.reader.syntax import bare, bare_query, only_has
+from sketchsql.query.reader.syntax import bare, bare_query, only_has, whole_number
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 
 if TYPE_CHECKING:
     from sketchsql.join import KeyGraph
 
+Rows = TypeVar("Rows", bound=q.Select | q.Compound)
 LONGEST_SQL = 20_000
 _OPERATORS = {
     exp.Union: q.SetOperator.UNION,
@@ -43,7 +45,8 @@ def read_sql(
     """
     try:
         return read_query(
-            parse(sql, dialect), Scope(Setting(graph, today or date.today(), exact_joins, read_query))
+            inline_ctes(parse(sql, dialect)),
+            Scope(Setting(graph, today or date.today(), exact_joins, read_query)),
         )
     except RecursionError:
         raise Unsayable(Cause.TOO_LARGE) from None
@@ -69,29 +72,128 @@ def read_query(node: exp.Expr, outer: Scope) -> q.Query:
         return _compound(node, outer)
     if not isinstance(node, exp.Select):
         raise Unsayable(Cause.NOT_SELECT)
-    source = node.args.get("from_")
-    if source and isinstance(source.this, exp.Subquery):
-        only_has(node, "expressions", "from_")
-        inner = read_query(source.this, outer)
-        if isinstance(inner, q.Summary) or not all(
-            isinstance(bare(item), exp.Count) and bare(item).this.is_star for item in node.expressions
-        ):
-            raise Unsayable(Cause.DERIVED_TABLE)
-        return q.Summary((q.Function.COUNT,), inner)
-    return read_block(node, Scope(outer.setting, outer))
+    if not node.args.get("from_"):
+        return read_query(from_first_subquery(node), outer)
+    source = node.args["from_"].this
+    if not isinstance(source, exp.Subquery):
+        return read_block(node, Scope(outer.setting, outer))
+    if node.args.get("joins") or source.alias_column_names:
+        raise Unsayable(Cause.DERIVED_TABLE, source)
+    inner = bare_query(source)
+    if _clauses(node) == {"expressions", "from_"} and node.expressions == [exp.Star()]:
+        return read_query(inner, outer)
+    if summary := _summary(node, inner, outer):
+        return summary
+    if not isinstance(inner, exp.Select):
+        raise Unsayable(Cause.DERIVED_TABLE, source)
+    return read_query(fold(node, inner), outer)
+
+
+def _clauses(select: exp.Select) -> set[str]:
+    return {name for name, clause in select.args.items() if clause}
+
+
+def _summary(node: exp.Select, inner: exp.Expr, outer: Scope) -> q.Summary | None:
+    """Plain aggregates over one column of a subquery."""
+    calls = [bare(item) for item in node.expressions]
+    if not _clauses(node) <= {"expressions", "from_", "where"} or not calls:
+        return None
+    if not all(type(call) in FUNCTIONS and not call.expressions for call in calls):
+        return None
+    arguments = [
+        bare(call.this) for call in calls if call.this and not call.this.is_star and not call.this.is_int
+    ]
+    if not all(isinstance(argument, exp.Column) for argument in arguments):
+        return None
+    names = {argument.name.lower() for argument in arguments}
+    where = node.args.get("where")
+    if len(names) > 1 or (is_projection(inner) and (where or has_window(inner) or (names and inner.is_star))):
+        return None
+    if not all(isinstance(call, exp.Count) or isinstance(bare(call.this), exp.Column) for call in calls):
+        return None
+    if where and not isinstance(inner, exp.Select):
+        return None
+    rows = (
+        fold(exp.select("*").where(where.this), inner) if isinstance(inner, exp.Select) and where else inner
+    )
+    source = read_query(rows, outer)
+    if isinstance(source, q.Summary):
+        raise Unsayable(Cause.DERIVED_TABLE, inner)
+    if names:
+        source = _with_last(_position(arguments[0], inner), source)
+        counts_values = any(isinstance(call, exp.Count) and call.this in arguments for call in calls)
+        if counts_values and not _never_missing(source, outer):
+            raise Unsayable(Cause.DERIVED_TABLE, "a count of a column that may be missing")
+    return q.Summary(tuple(FUNCTIONS[type(call)] for call in calls), source)
+
+
+def _position(key: exp.Expr, query: exp.Expr) -> int:
+    """Which of a query's columns, from 0, a name or a number refers to."""
+    arms = [
+        arm
+        for arm in query.walk(bfs=False, prune=lambda n: isinstance(n, exp.Select))
+        if isinstance(arm, exp.Select)
+    ]
+    for arm in (arm for arm in arms if not any(item.is_star for item in arm.expressions)):
+        for place, item in enumerate(arm.expressions):
+            named = isinstance(key, exp.Column) and item.alias_or_name.lower() == key.name.lower()
+            if named or bare(item) == key or (key.is_int and whole_number(key) == place + 1):
+                return place
+    raise Unsayable(Cause.UNKNOWN_COLUMN, key)
+
+
+def _with_last(place: int, query: Rows) -> Rows:
+    """The query with one of its columns moved to the end."""
+    if isinstance(query, q.Compound):
+        return replace(query, left=_with_last(place, query.left), right=_with_last(place, query.right))
+    items = query.items
+    return replace(query, items=(*items[:place], *items[place + 1 :], *items[place : place + 1]))
+
+
+def _never_missing(query: q.Select | q.Compound, scope: Scope) -> bool:
+    if isinstance(query, q.Compound):
+        return _never_missing(query.left, scope) and _never_missing(query.right, scope)
+    item = query.items[-1]
+    if isinstance(item, q.Column):
+        table = scope.schema.table(item.table)
+        return item.name in table.primary_key or not table.column(item.name).nullable
+    return isinstance(item, q.Aggregate) and item.function is q.Function.COUNT
 
 
 def _compound(node: exp.SetOperation, outer: Scope) -> q.Compound:
-    if not node.args.get("distinct") or any(node.args.get(name) for name in ("order", "limit", "offset")):
-        raise Unsayable(Cause.SET_OPERATION, "ALL, or an ORDER BY or LIMIT of the whole")
-    only_has(node, "this", "expression", "distinct")
+    if not node.args.get("distinct") or node.args.get("limit"):
+        raise Unsayable(Cause.SET_OPERATION, "ALL, or a LIMIT on the whole")
+    only_has(node, "this", "expression", "distinct", "order")
     left, right = read_query(node.this, outer), read_query(node.expression, outer)
     if isinstance(left, q.Summary) or not isinstance(right, q.Select):
         raise Unsayable(Cause.SET_OPERATION, node)
+    if _width(left, outer) != _width(right, outer):
+        raise Unsayable(Cause.SYNTAX, "the two sides select different numbers of columns")
+    if not right.limit:
+        right = replace(right, order_by=())
+    if order := node.args.get("order"):
+        # The last arm's order, if it has no limit, is that of the whole.
+        if right.limit or any(isinstance(item, q.Rows) for item in right.items):
+            raise Unsayable(Cause.SET_OPERATION, order)
+        keys = [
+            q.SortKey(right.items[_position(key.this, node)], bool(key.args.get("desc")))
+            for key in order.expressions
+        ]
+        right = replace(right, order_by=tuple(keys))
     return _extended(left, _OPERATORS[type(node)], right)
+
+
+def _width(query: q.Select | q.Compound, scope: Scope) -> int:
+    items = query.items if isinstance(query, q.Select) else query.left.items
+    return sum(
+        sum(not column.definition for column in scope.schema.table(item.table).columns)
+        if isinstance(item, q.Rows)
+        else 1
+        for item in items
+    )
 
 
 def _extended(chain: q.Select | q.Compound, operator: q.SetOperator, last: q.Select) -> q.Compound:
     if isinstance(chain, q.Select):
-        return q.Compound(operator, chain, last)
+        return q.Compound(operator, chain if chain.limit else replace(chain, order_by=()), last)
     return replace(chain, right=_extended(chain.right, operator, last))

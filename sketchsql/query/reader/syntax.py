@@ -46,7 +46,29 @@ def in_block(node: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def aggregates(node: exp.Expr) -> bool:
-    return any(isinstance(part, exp.AggFunc) for part in in_block(node))
+    """Whether the node folds rows together, which a window function by itself does not."""
+    return any(
+        isinstance(part, exp.AggFunc) and not (isinstance(part.parent, exp.Window) and part.arg_key == "this")
+        for part in in_block(node)
+    )
+
+
+def select_aliases(select: exp.Select) -> dict[str, exp.Expr]:
+    """What each alias stands for. A SELECT that was folded into another leaves its own in `meta`."""
+    own = {item.alias.lower(): bare(item) for item in select.expressions if isinstance(item, exp.Alias)}
+    return {**select.meta.get("aliases", {}), **own}
+
+
+def by_position(key: exp.Expr, select: exp.Select) -> exp.Expr:
+    """The item that `GROUP BY 2` or `ORDER BY 2` means. Any other key is itself."""
+    if not key.is_int:
+        return key
+    position = whole_number(key) or 0
+    if not 1 <= position <= len(select.expressions) or any(
+        item.is_star for item in select.expressions[:position]
+    ):
+        raise Unsayable(Cause.UNKNOWN_COLUMN, key)
+    return bare(select.expressions[position - 1])
 
 
 def call(node: exp.Expr) -> tuple[str, list[exp.Expr]]:
