@@ -82,7 +82,7 @@ class HintedSchema:
             # Flags and numbers have no one spelling to look for.
             if sample and table.column(name).type is ColumnType.TEXT:
                 absent = self._evidence.absent(table, columns, {(value,): (value,) for value in values})
-                for (value,) in sorted(absent or ()):
+                for (value,) in absent or ():
                     cause = f'no row has "{value}" in {table.name}.{columns[0]}.'
                     self._fail("values", cause + did_you_mean(value, sample))
 

@@ -1,0 +1,53 @@
+"""Keeps the outcome of slow checks between processes, until the data changes. It stores no cell."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sketchsql.data.cache import cache_dir
+from sketchsql.data.database import Database
+from sketchsql.data.errors import InputError
+from sketchsql.data.files import read_json, write_atomically
+
+Outcome = TypeVar("Outcome")
+
+
+class Findings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def recall(self, check: str, compute: Callable[[], Outcome | None]) -> Outcome | None:
+        """The outcome of `check`, which must survive JSON. None, for a check that failed, is not kept."""
+        name = _digest(check)
+        if name not in self._outcomes and (outcome := compute()) is not None:
+            self._outcomes[name] = outcome
+            if self._file:
+                with suppress(InputError), write_atomically(self._file) as file:
+                    json.dump({self._version: self._outcomes}, file)
+        return self._outcomes.get(name)
+
+    @cached_property
+    def _file(self) -> Path | None:
+        folder = cache_dir()
+        return folder and folder / f"{_digest(self._database.identity)}.keys.json"
+
+    @cached_property
+    def _version(self) -> str:
+        return _digest(self._database.version())
+
+    @cached_property
+    def _outcomes(self) -> dict[str, Any]:
+        version = self._version
+        with suppress(InputError, KeyError, TypeError, ValueError):
+            return dict(read_json(self._file)[version]) if self._file else {}
+        return {}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
