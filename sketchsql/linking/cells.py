@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from sketchsql.data.hints import Hints
@@ -26,6 +27,7 @@ Cells = dict[q.Column, Cell]
 _LONGEST_VALUE = 16
 _LONGEST_MENDED = 5
 _MOST_TYPOS = 6
+_MOST_CODES = 30
 _words_of = lru_cache(maxsize=1 << 14)(words_of)
 
 
@@ -37,6 +39,7 @@ class _Probe(NamedTuple):
     """What to expect in the cell, if not the span's own words: another form, or a typo mended."""
     column_words: frozenset[str] = frozenset()
     is_typo: bool = False
+    is_clipped: bool = False
 
 
 class CellFinder:
@@ -92,7 +95,7 @@ class CellFinder:
         for (span, column), (_, cell) in best.items():
             found[span].update(dict.fromkeys(self._with_roles(column.table, column.name), cell))
         for key in self._synonyms.keys() & probes.keys():
-            for probe in probes[key]:
+            for probe in (probe for probe in probes[key] if not probe.is_clipped):
                 said_words = probe.words or _words_of(sentence.text(*probe.span))
                 found[probe.span].update(
                     {c: cell for w, c, cell in self._synonyms[key] if _same_stems(w, said_words)}
@@ -134,6 +137,7 @@ class CellFinder:
         forms = other_forms()
         mended = self._mend(sentence, named)
         squashed = sentence.squashed
+        clippable = [may_be_typo(word) for word in squashed]
         for start in range(len(sentence)):
             if not squashed[start] or sentence.lower[start] in ("'s", "&"):
                 continue
@@ -144,19 +148,21 @@ class CellFinder:
                     continue
                 text += squashed[end - 1]
                 has_content = has_content or sentence.is_content[end - 1]
-                if not has_content and not _is_code(sentence, start, end):
+                if not has_content:
                     continue
                 key = index_key(text)
                 yield key, _Probe((start, end))
-                for form in forms.get(key, ()):
+                for form in () if len(text) <= LONGEST_CODE and start in named else forms.get(key, ()):
                     if _same_stems(form.said, _words_of(sentence.text(start, end))):
                         yield form.key, _Probe((start, end), form.stored, form.column_words)
+                if end - start <= 2 and all(clippable[start:end]):
+                    for words in _clippings(squashed[start:end]):
+                        yield index_key("".join(words)), _Probe((start, end), words, is_clipped=True)
                 if mended and end - start <= _LONGEST_MENDED:
                     for words in _respellings(squashed, mended, start, end):
                         yield index_key("".join(words)), _Probe((start, end), words, is_typo=True)
         for start, end, text in sentence.quotes:
-            if end - start > _LONGEST_VALUE or not (squashed[start] and squashed[end - 1]):
-                yield index_key(squash(text)), _Probe((start, end))
+            yield index_key(squash(text)), _Probe((start, end))
 
     def _mend(self, sentence: Sentence, named: set[int]) -> dict[int, list[str]]:
         """The words of cells that each token may be a slip for."""
@@ -165,7 +171,10 @@ class CellFinder:
             is_name = sentence.marked[position]
             if may_be_typo(word) and (is_name or position not in named) and len(mended) < _MOST_TYPOS:
                 near = self._index.words_near(word)
-                if near and word not in near and (found := corrections(word, near, is_name=is_name)):
+                found = [other for other in near if word + "s" == other or other + "s" == word]
+                if near and word not in near:
+                    found = found or corrections(word, near, is_name=is_name)
+                if found:
                     mended[position] = found
         return mended
 
@@ -173,23 +182,18 @@ class CellFinder:
         start, end = probe.span
         stored = _words_of(str(entry.value))
         said = probe.words or _words_of(sentence.text(start, end))
+        if probe.is_clipped:
+            return CellMatch.FUZZY if entry.whole and said == stored and _looks_clipped(entry) else None
         if entry.whole:
             if probe.column_words.isdisjoint(self._words[q.Column(*entry.column[:2])]) and probe.column_words:
                 return None
             if same_spelling(said, stored):
-                is_stop_word = end - start == 1 and sentence.lower[start] in STOP_WORDS
-                if (
-                    is_stop_word
-                    and len(said[0]) <= LONGEST_CODE
-                    and not sentence.marked[start]
-                    and stored == said
-                ):
-                    return CellMatch.FUZZY
                 return CellMatch.FUZZY if probe.words else CellMatch.EXACT
             return CellMatch.FUZZY if not probe.words and _same_stems(said, stored) else None
         if probe.words and not (probe.is_typo and any(sentence.marked[start:end])):
             return None
-        if not (sentence.is_content[start] and sentence.is_content[end - 1]):
+        is_cut_out = sentence.is_glued(start) and sentence.is_glued(start - 1)  # the "com" of an address
+        if is_cut_out or not (sentence.is_content[start] and sentence.is_content[end - 1]):
             return None
         is_common = all(
             not sentence.marked[at]
@@ -199,15 +203,15 @@ class CellFinder:
         return CellMatch.PARTIAL if not is_common and _holds(stored, said) else None
 
 
-def _is_code(sentence: Sentence, start: int, end: int) -> bool:
-    """Whether a stop word is used as a name: "the us", "grade a", "status other"."""
-    word = sentence.lower[start]
-    if end - start > 1:
-        return False
-    is_last = not "".join(sentence.squashed[end:])
-    return (word in ("us", "it") and sentence.word(start - 1) in ("the", "in")) or (
-        is_last and word in ("a", "other")
-    )
+def _clippings(words: list[str]) -> Iterator[list[str]]:
+    """The words cut short, as in "PEND" for pending and "Comp. Sci." for computer science."""
+    choices = [[word[:size] for size in (3, 4, 5) if size < len(word) - 1] or [word] for word in words]
+    return (clipped for clipped in map(list, product(*choices)) if clipped != words)
+
+
+def _looks_clipped(entry: Entry) -> bool:
+    value = str(entry.value)
+    return entry.column.size <= _MOST_CODES and (value.isupper() or value.endswith("."))
 
 
 def _respellings(

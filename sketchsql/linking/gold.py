@@ -2,9 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from sketchsql.data.values_text import same_spelling, words_of
-from sketchsql.linking.links import Candidate, LiteralKind
+from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.query import tree as q
+from sketchsql.query.walk import children, transform, walk
+
+
+# Whether each keeps the days from a cut onward, and whether that cut is after the period.
+_ONE_SIDED = {
+    q.Comparator.GE: (True, False),
+    q.Comparator.GT: (True, True),
+    q.Comparator.LT: (False, False),
+    q.Comparator.LE: (False, True),
+}
 
 
 def points_at(candidate: Candidate, column: q.Column | None, gold: q.Literal) -> bool:
@@ -18,9 +31,48 @@ def points_at(candidate: Candidate, column: q.Column | None, gold: q.Literal) ->
     return offered == gold
 
 
+def restate_periods(gold: q.Query, linking: Linking) -> q.Query:
+    """The same query, with its dates put as the question has them: `>= 2024-01-01` becomes `> 2023` for "after 2023"."""
+    periods = [c.value for c in reversed(linking.candidates) if isinstance(c.value, q.Period)]
+
+    def restated(node: q.Node) -> q.Node:
+        if (
+            not isinstance(node, q.Comparison)
+            or not isinstance(node.right, q.Period)
+            or node.right in periods
+        ):
+            return node
+        if node.comparator not in _ONE_SIDED:
+            return node
+        is_onward, cuts_after = _ONE_SIDED[node.comparator]
+        cut = _cut(node.right, after=cuts_after)
+        for comparator, (onward, after) in _ONE_SIDED.items():
+            for period in periods:
+                if onward == is_onward and _cut(period, after=after) == cut:
+                    return replace(node, comparator=comparator, right=period)
+        return node
+
+    return transform(gold, restated)
+
+
+def _cut(period: q.Period, *, after: bool) -> int:
+    """The number of the first day past the cut."""
+    return period.last.toordinal() + 1 if after else period.first.toordinal()
+
+
 def _is_text(value: q.Literal, text: str) -> bool:
     if not isinstance(value, q.Text):
         return False
     if words := words_of(text):
         return same_spelling(words_of(value.value), words)
     return value.value.strip() == text.strip()
+
+
+def gold_literals(query: q.Query) -> Iterator[tuple[str, q.Column | None, q.Literal]]:
+    """Each literal that a head must point at: what it is for, the column that it is compared with, and itself."""
+    for node in walk(query):
+        if isinstance(node, q.Limit):
+            yield "limit", None, q.Number(node.count)
+        left = getattr(node, "left", None)
+        column = left if isinstance(left, q.Column) and not isinstance(node, q.Arithmetic) else None
+        yield from (("value", column, child) for child in children(node) if isinstance(child, q.Literal))

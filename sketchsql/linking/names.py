@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sketchsql.data.names import split_identifier
+from sketchsql.data.names import singular, split_identifier
 from sketchsql.data.schema import Column, Schema, Table
 from sketchsql.data.values_text import fold, squash, stem, words_of
+from sketchsql.linking.kin import SAME, SUGGESTS, root
 from sketchsql.linking.links import NameLink, NameMatch
 from sketchsql.linking.tokens import Sentence
 from sketchsql.linking.typos import corrections, may_be_typo
@@ -20,58 +21,12 @@ _LONGEST_NAME = 8
 _INSIDE_A_NAME = frozenset(
     {"of", "the", "a", "an", "'s", "'", "-", "_", ".", "/", "per", "in", "each", "their"}
 )
-_ENDINGS = (
-    "ation",
-    "ition",
-    "ment",
-    "ship",
-    "anc",
-    "enc",
-    "ion",
-    "iti",
-    "ant",
-    "ent",
-    "est",
-    "al",
-    "er",
-    "or",
-    "li",
-)
-_IRREGULAR = {
-    stem(word): stem(base)
-    for word, base in (
-        pair.split(":")
-        for pair in """born:birth sold:sale sell:sale seller:sale paid:pay died:death die:death dead:death spent:spend
-        bought:buy wrote:write written:write taught:teach won:win winner:win lost:lose loser:lose loss:lose
-        built:build held:hold sent:send made:make began:begin begun:begin flew:flight fly:flight weigh:weight
-        gave:give given:give took:take taken:take sang:sing sung:sing drove:drive driven:drive spoken:speak
-        delivery:deliver description:describe subscription:subscribe prescription:prescribe admission:admit
-        submission:submit production:produce registration:register daily:day long:length wide:width
-        deep:depth""".split()  # noqa: SIM905
-    )
-}
 
 
 @lru_cache(maxsize=1 << 16)
 def _stems(words: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(stem(fold(word)) for word in words if word not in STOP_WORDS)
-
-
-@lru_cache(maxsize=1 << 16)
-def _split(identifier: str) -> tuple[str, ...]:
-    return split_identifier(identifier)
-
-
-@lru_cache(maxsize=1 << 16)
-def _root(stemmed: str) -> str:
-    """What a word shares with those derived from it: direct, director and direction."""
-    if stemmed in _IRREGULAR:
-        return _IRREGULAR[stemmed]
-    for ending in _ENDINGS:
-        if stemmed.endswith(ending) and len(stemmed) - len(ending) >= (3 if ending in ("er", "ment") else 4):
-            stemmed = stem(stemmed.removesuffix(ending) + "ed")
-            break
-    return stemmed.removesuffix("at") if len(stemmed) > 5 else stemmed
+    plain = (same for word in words if word not in STOP_WORDS for same in SAME.get(singular(word), (word,)))
+    return tuple(stem(fold(word)) for word in plain)
 
 
 def _bag(stems: Sequence[str]) -> str:
@@ -96,7 +51,7 @@ class NameIndex:
         self._by_root: defaultdict[str, list[str]] = defaultdict(list)
         self._by_initial: defaultdict[str, list[str]] = defaultdict(list)
         for stemmed in sorted(self._known_stems):
-            self._by_root[_root(stemmed)].append(stemmed)
+            self._by_root[root(stemmed)].append(stemmed)
         for word in sorted(self._known):
             self._by_initial[word[0]].append(word)
 
@@ -104,8 +59,10 @@ class NameIndex:
         number = len(self._items)
         self._items.append(item)
         label = named.label if self._use_labels else None
-        words = self.words[item] = tuple(words_of(label or "")) or _split(named.name) or (named.name,)
-        for name in (words, *map(_split, named.synonyms)):
+        words = self.words[item] = (
+            tuple(words_of(label or "")) or split_identifier(named.name) or (named.name,)
+        )
+        for name in (words, *map(split_identifier, named.synonyms)):
             stems = _stems(name)
             for start in range(len(stems)):
                 for end in range(start + 1, min(len(stems), start + _LONGEST_NAME) + 1):
@@ -164,12 +121,17 @@ class NameIndex:
         word = sentence.squashed[position]
         if not word or sentence.lower[position] in STOP_WORDS or sentence.lower[position] == "&":
             return ()
-        if (stemmed := stem(word)) in self._known_stems and word in self._known:
-            return (stemmed,)
-        stems = _stems(_split(sentence.tokens[position].text))
-        if stems and self._known_stems.issuperset(stems):
+        if word in self._known:
+            return _stems((word,))
+        stemmed = stem(word)
+        stems = _stems(split_identifier(sentence.tokens[position].text))
+        if stems and (self._known_stems.issuperset(stems) or singular(word) in SAME):
             return stems
-        is_new = stemmed not in self._known_stems and _root(stemmed) not in self._by_root
+        is_new = (
+            stemmed not in self._known_stems
+            and root(stemmed) not in self._by_root
+            and stemmed not in SUGGESTS
+        )
         if is_new and may_be_typo(word) and not sentence.marked[position]:
             known = self._by_initial.get(word[0], [])
             for mended in corrections(word, known) or corrections(word.removesuffix("s"), known):
@@ -181,7 +143,9 @@ class NameIndex:
         if len(stems) != 1:
             return []
         (stemmed,) = stems
-        related = [other for other in self._by_root.get(_root(stemmed), ()) if other != stemmed]
+        related = [other for other in self._by_root.get(root(stemmed), ()) if other != stemmed]
         if not related and stemmed not in self._known_stems:
             related = [stemmed[:size] for size in range(4, len(stemmed) - 2) if stemmed[:size] in self._known]
+        if stemmed not in self._known_stems:
+            related += SUGGESTS.get(stemmed, ())
         return [other for other in related if other in self._phrases]

@@ -54,6 +54,10 @@ PHRASES: list[tuple[re.Pattern[str], Reader]] = []
 _OFFSETS = {"this": 0, "current": 0, "last": -1, "previous": -1, "prior": -1, "next": 1, "coming": 1}
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?: \.(?= \d))?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_LAST_DAY = r"(?:the )?(?P<last>\d\d?)(?:st|nd|rd|th)?"
+_UNTIL_DAY = rf"(?:to|through|until|-|–) {_LAST_DAY}"
+_NO_MONTH = rf"(?!(?:of )?(?:{'|'.join(MONTHS)}) )"
+_NO_MONTH_BEFORE = "".join(f"(?<! {month} )" for month in MONTHS)
 _YEAR = r"(?:1[5-9]|20|21)\d\d"
 _WHICH = "|".join(_OFFSETS)
 _OF_YEAR = rf"(?:(?: ,| of| in| -| /)?(?: the year)? (?:(?P<year>{_YEAR}|' \d\d)|(?:the )?(?P<relative>{_WHICH}) year))?"
@@ -88,6 +92,10 @@ def _dated(part: Yearly, match: re.Match[str], now: Now) -> Period | Yearly:
     return period if has_passed else part.of(now.today.year + offset)
 
 
+def _with_year(period: Period | Yearly, now: Now) -> Period:
+    return period.latest(now.today) if isinstance(period, Yearly) else period
+
+
 def _count(match: re.Match[str]) -> int:
     count = match.groupdict().get("count") or "a"
     return int(count) if count.isdigit() else 3 if count == "few" else 1
@@ -113,6 +121,25 @@ def _numeric_month(match: re.Match[str], _: Now) -> Period:
 @_phrase(rf"{_DAY} (?:of |- )?{_MONTH}{_OF_YEAR}", before="(?<!top )")
 def _day_of_month(match: re.Match[str], now: Now) -> Period | Yearly:
     return _dated(Yearly(MONTHS[match["month"]], "day", int(match["day"])), match, now)
+
+
+@_phrase(rf"{_MONTH} {_DAY} {_UNTIL_DAY}{_OF_YEAR}", after=_NO_MONTH)
+@_phrase(rf"{_DAY} {_UNTIL_DAY} (?:of )?{_MONTH}{_OF_YEAR}", before=_NO_MONTH_BEFORE)
+@_phrase(rf"{_MONTH} {_DAY} and {_LAST_DAY}{_OF_YEAR}", before="between ", after=_NO_MONTH)
+@_phrase(rf"{_DAY} and {_LAST_DAY} (?:of )?{_MONTH}{_OF_YEAR}", before="between (?:the )?")
+def _days_of_month(match: re.Match[str], now: Now) -> Period:
+    first = _with_year(_day_of_month(match, now), now).first
+    return Period(*sorted((first, first.replace(day=int(match["last"])))))
+
+
+@_phrase(
+    rf"(?P<which_end>1th|last|final) (?P<count>\d\d?) (?P<unit>day|week|month|quarter)s(?= of (?:\d|\w+ year)){_OF_YEAR}"
+)
+def _part_of_year(match: re.Match[str], now: Now) -> Period:
+    year = _with_year(_dated(Yearly(1, "year"), match, now), now)
+    if match["which_end"] == "1th":
+        return Period(year.first, shifted(shifted(year.first, _count(match), match["unit"]), -1, "day"))
+    return Period(shifted(shifted(year.last, 1, "day"), -_count(match), match["unit"]), year.last)
 
 
 @_phrase(rf"(?:(?P<which>{_WHICH}) )?{_MONTH}{_OF_YEAR}")
@@ -162,6 +189,10 @@ def _rolling(match: re.Match[str], now: Now) -> Period:
         which in ("next", "coming", "upcoming") if which else re.search(r" (will|due|expir)", match.string)
     )
     other = shifted(now.today, _count(match) * (1 if is_ahead else -1), match["unit"])
+    if match["unit"] == "quarter" and not is_ahead and _count(match) > 1:  # people count only whole quarters
+        return Period(
+            around(other, "quarter").first, around(shifted(now.today, -1, "quarter"), "quarter").last
+        )
     return Period(*sorted((other, now.today)))
 
 

@@ -27,6 +27,7 @@ _RANGE_WORDS = frozenset({"to", "through", "thru", "until", "till", "-", "–"})
 _LIST_WORDS = frozenset(
     {"and", "or", ",", ", and", ", or", "vs", "vs .", "versus", "against", "than", "than in"}
 )
+_FILLERS = frozenset({"the", "year", "'", '"', "‘", "’", "“", "”"})
 _CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d)?)?(?: ?([ap])\.?m\.?| (o'clock))?")
 # Both words stand for the boundary: the weekend is from Saturday on, and weekdays are before it.
 _NAMED_NUMBERS = WEEKDAYS | {"weekend": 6, "weekday": 6, "noon": 12, "midday": 12, "midnight": 0}
@@ -135,12 +136,13 @@ def _with_digits(sentence: Sentence, amounts: Sequence[Amount]) -> tuple[str, di
 
 
 def _between(sentence: Sentence, left: _Mention, right: _Mention) -> str:
-    return " ".join(sentence.lower[left.end : right.start]).removesuffix(" the")
+    words = sentence.lower[left.end : right.start]
+    return " ".join(word for word in words if word not in _FILLERS and ":" not in word)
 
 
 def _is_range(sentence: Sentence, left: _Mention, right: _Mention) -> bool:
     joiner = _between(sentence, left, right)
-    lead = sentence.lower[max(0, left.start - 3) : left.start]
+    lead = sentence.lower[max(0, left.start - 4) : left.start]
     return joiner in _RANGE_WORDS or (joiner == "and" and "between" in lead)
 
 

@@ -46,11 +46,14 @@ class Sentence:
         self.quotes = list(self._quotes())
         """The tokens between each pair of quotation marks, and their text."""
         quoted = {position for start, end, _ in self.quotes for position in range(start, end)}
-        self.marked = [position in quoted or self._is_capitalised(position) for position in range(len(self))]
+        capitalised = [self._is_capitalised(position) for position in range(len(self))]
+        self.marked = [position in quoted or capital for position, capital in enumerate(capitalised)]
         """Whether quotation marks or capitals set the token apart as a name or a code."""
         self.is_content = [
-            bool(squashed) and lower != "&" and (marked or lower not in STOP_WORDS)
-            for squashed, lower, marked in zip(self.squashed, self.lower, self.marked, strict=True)
+            bool(self.squashed[at])
+            and word != "&"
+            and (capitalised[at] or word not in STOP_WORDS or self._is_cited(at))
+            for at, word in enumerate(self.lower)
         ]
 
     def __len__(self) -> int:
@@ -66,6 +69,15 @@ class Sentence:
     def is_glued(self, position: int) -> bool:
         """Whether the token follows the one before with no space."""
         return 0 < position < len(self) and self.tokens[position - 1].end == self.tokens[position].start
+
+    def _is_cited(self, position: int) -> bool:
+        """Whether a stop word is used as a value: "the letter a", "in the us", "category other"."""
+        word, before = self.lower[position], self.word(position - 1)
+        if before in ("letter", "word"):
+            return word not in ("in", "of", "is", "as", "that", "with", "and", "or", "at")
+        if word in ("us", "it"):
+            return before in ("the", "in")
+        return word in ("a", "other", "none", "on", "off") and not any(self.squashed[position + 1 :])
 
     def _is_capitalised(self, position: int) -> bool:
         text = self.tokens[position].text

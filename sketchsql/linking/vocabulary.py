@@ -3,7 +3,7 @@
 STOP_WORDS = frozenset(
     """
     a about above across after again against all along also am among an and another any anyone anything are as
-    at be because been before being below between both but by can could did do does doing done down during each
+    at be because been before being below between both but by can could did do does doing down during each
     either else ever every everyone everything for from had has have having he her here hers him his how i if
     in into is it its itself just many me more most much my neither never no none nor not of off on once one
     ones only onto or other others our ours out over own per please same she should since so some such than that
