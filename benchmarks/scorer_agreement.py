@@ -27,7 +27,8 @@ def check(system: Path, gold: list[Example], catalog: Catalog, verbose: bool) ->
     seconds = time.process_time() - start
     kept = evaluate(gold, predictions, catalog, keep_distinct=True)
     print(
-        f"{system.stem}: exact match {report.exact_match:.1f}, execution {report.execution:.1f}, {seconds:.1f} CPU s"
+        f"{system.stem}: exact match {report.exact_match:.1f}, execution {report.execution:.1f}",
+        f"({seconds:.1f} s of CPU)",
     )
 
     everything = range(len(gold))

@@ -88,6 +88,16 @@ Term: TypeAlias = Column | Value | Call | Block
 STAR = Column("", "*")
 
 
+def children(term: Term) -> Iterator[Term]:
+    if isinstance(term, Call):
+        yield from term.arguments
+    elif isinstance(term, Block):
+        yield from term.select + term.group + term.order
+        yield from (block for block in (*term.sources, term.next_arm) if isinstance(block, Block))
+        for condition in term.conditions:
+            yield from (condition.left, *condition.right)
+
+
 def parts(term: Term) -> Iterator[Term]:
     """The term and all its arguments, without entering subqueries."""
     yield term

@@ -13,7 +13,15 @@ from sqlglot.tokens import Token, TokenType
 
 from sketchsql.eval.blocks import AGGREGATES, Block, Column, Filter, Term, Value
 from sketchsql.eval.names import Names
-from sketchsql.eval.reader import COMPARISONS, Reader, Scope, Unreadable, flatten_conditions, is_quoted_word
+from sketchsql.eval.reader import (
+    COMPARISONS,
+    Reader,
+    Scope,
+    Unreadable,
+    flatten_conditions,
+    from_clause,
+    is_quoted_word,
+)
 
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
 _CLAUSES = {"expressions", "distinct", "from", "from_", "joins", "where", "group", "having", "order", "limit"}
@@ -26,11 +34,7 @@ def read_officially(sql: str, tokens: list[Token], tree: exp.Expr, names: Names)
     """Raises Unreadable, with the cause, for SQL that the official parser rejects."""
     _check_query(tree)
     _check_spelling(sql, tokens)
-    aliases = {
-        table.alias.lower(): table.name.lower()
-        for table in tree.find_all(exp.Table, bfs=False)
-        if table.alias
-    }
+    aliases = {}
     # Aliases are global to the statement, and the last one written wins.
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.token_type == TokenType.ALIAS:
@@ -140,7 +144,7 @@ def _check_select(node: exp.Expr) -> None:
     clauses = {name for name, clause in node.args.items() if clause}
     # The official parser stops at a trailing OFFSET, which is harmless only in the outermost block.
     _require(clauses <= _CLAUSES | ({"offset"} if node.parent is None else set()), "another clause")
-    first = node.args.get("from_") or node.args.get("from")
+    first = from_clause(node)
     if first is None:
         raise Unreadable("no FROM")
     _check_table(first.this)
@@ -164,6 +168,7 @@ def _check_select(node: exp.Expr) -> None:
 
 
 def _check_table(node: exp.Expr) -> None:
+    _require(not node.args.get("joins"), "another kind of join")
     if isinstance(node, exp.Table):
         _require(isinstance(node.this, exp.Identifier) and not node.db, "an unknown table")
         _require(not node.this.args.get("quoted"), "a quoted name")

@@ -41,7 +41,7 @@ class Scope:
 
 
 class Reader:
-    """Resolves names as SQL does. An unknown name is kept, so the rest of the query still earns its credit."""
+    """Resolves names as SQL does. An unknown name is kept, so the rest still earns its credit."""
 
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -95,13 +95,12 @@ class Reader:
             limit=bool(ending.args.get("limit")),
         )
 
-    def _from(self, node: exp.Select, scope: Scope) -> Filter:
+    def _from(self, node: exp.Expr, scope: Scope) -> Filter:
         on = Filter()
-        for clause in (node.args.get("from_") or node.args.get("from"), *(node.args.get("joins") or ())):
-            if clause is None:
-                continue
-            earlier, source = list(scope.sources), self._table(clause.this, scope)
-            scope.sources.append(source)
+        for clause in filter(None, (from_clause(node), *(node.args.get("joins") or ()))):
+            earlier = list(scope.sources)
+            on = on.joined("and", self._add_sources(clause.this, scope))
+            source = scope.sources[-1]
             if _has_on(clause):
                 on = on.joined("and", self.filter(clause.args["on"], scope))
             using = [name.name.lower() for name in clause.args.get("using") or ()]
@@ -110,6 +109,17 @@ class Reader:
                 if left and name in source.columns:
                     on = on.joined("and", Filter((Condition(left, "=", (source.columns[name],)),)))
         return on
+
+    def _add_sources(self, node: exp.Expr, scope: Scope) -> Filter:
+        """One table or subquery, or several joined in parentheses."""
+        if (
+            isinstance(node, exp.Subquery)
+            and isinstance(node.this, exp.Table | exp.Subquery)
+            and not node.alias
+        ):
+            return self._add_sources(node.this, scope).joined("and", self._from(node, scope))
+        scope.sources.append(self._table(node, scope))
+        return self._from(node, scope)
 
     def _table(self, node: exp.Expr, scope: Scope) -> Source:
         alias = node.alias_or_name.lower()
@@ -216,6 +226,10 @@ class Reader:
                 return level.outputs[name]
         # SQLite reads "text" as a string when no column has that name.
         return Value(node.name) if is_quoted_word(node) else Column("", name)
+
+
+def from_clause(node: exp.Expr) -> exp.Expr | None:
+    return next((child for child in node.iter_expressions() if isinstance(child, exp.From)), None)
 
 
 def is_quoted_word(node: exp.Expr) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sketchsql.data.examples import Example
+from sketchsql.eval.answering import Answering
 from sketchsql.eval.exact import COMPONENTS, HARDNESS_LEVELS, Verdict
 from sketchsql.eval.keywords import CLAUSES
 from sketchsql.eval.predictions import Prediction
@@ -76,8 +77,8 @@ class Scored:
     """Why the prediction did not run."""
 
     def verdict(self, metric: str) -> bool | None:
-        verdict: bool | None = getattr(self, metric)
-        return verdict
+        """None where the metric does not apply, as none does to a question that has no answer."""
+        return getattr(self, metric) if self.example.answerable else None
 
     @property
     def wrong_clauses(self) -> list[str]:
@@ -111,6 +112,15 @@ class Report:
     def count(self) -> int:
         return len(self.examples)
 
+    @property
+    def answerable(self) -> list[Scored]:
+        return [scored for scored in self.examples if scored.example.answerable]
+
+    @property
+    def main_metric(self) -> str:
+        """What "right" means where one verdict is needed."""
+        return "exact_match" if self.execution is None else "execution"
+
     def share(self, metric: str) -> Share:
         return Share.of(scored.verdict(metric) for scored in self.examples)
 
@@ -137,12 +147,12 @@ class Report:
     @property
     def on_match_given_tables(self) -> Share:
         """ON match where the tables are right, which leaves the choice of keys alone to blame."""
-        return Share.of(scored.on_match for scored in self.examples if scored.same_tables)
+        return Share.of(scored.on_match for scored in self.answerable if scored.same_tables)
 
     @property
     def by_hardness(self) -> dict[str, Report]:
         return {
-            level: Report(tuple(s for s in self.examples if s.hardness == level), self.keep_distinct)
+            level: Report(tuple(s for s in self.answerable if s.hardness == level), self.keep_distinct)
             for level in HARDNESS_LEVELS
         }
 
@@ -151,9 +161,9 @@ class Report:
         return {
             name: Retrieval.of(
                 Share.of(
-                    s.components[name].passed for s in self.examples if s.components[name].in_prediction
+                    s.components[name].passed for s in self.answerable if s.components[name].in_prediction
                 ),
-                Share.of(s.components[name].passed for s in self.examples if s.components[name].in_gold),
+                Share.of(s.components[name].passed for s in self.answerable if s.components[name].in_gold),
             )
             for name in COMPONENTS
         }
@@ -162,7 +172,7 @@ class Report:
     def keyword_f1(self) -> dict[str, Retrieval]:
         figures = {}
         for clause in CLAUSES:
-            overlaps = [scored.keywords[clause] for scored in self.examples]
+            overlaps = [scored.keywords[clause] for scored in self.answerable]
             shared = sum(overlap.shared for overlap in overlaps)
             figures[clause] = Retrieval.of(
                 Share(shared, sum(overlap.predicted for overlap in overlaps)),
@@ -173,25 +183,32 @@ class Report:
     @property
     def official_causes(self) -> dict[str, int]:
         """How many predictions Spider's official parser cannot read, by cause, commonest first."""
-        return dict(Counter(s.official_cause for s in self.examples if s.official_cause).most_common())
+        return dict(Counter(s.official_cause for s in self.answerable if s.official_cause).most_common())
 
     @property
     def problems(self) -> dict[str, int]:
         return {
-            "unreadable_gold": sum(s.hardness is None for s in self.examples),
-            "failing_gold": sum(s.hardness is not None and bool(s.gold_error) for s in self.examples),
+            "unreadable_gold": sum(s.hardness is None for s in self.answerable),
+            "failing_gold": sum(s.hardness is not None and bool(s.gold_error) for s in self.answerable),
             "gold_outside_official_grammar": sum(
-                bool(s.hardness) and not s.gold_official for s in self.examples
+                bool(s.hardness) and not s.gold_official for s in self.answerable
             ),
-            "unreadable_predictions": sum(not s.readable for s in self.examples),
-            "failing_predictions": sum(s.error is not None for s in self.examples),
+            "unreadable_predictions": sum(not s.readable for s in self.answerable),
+            "failing_predictions": sum(s.error is not None for s in self.answerable),
             "predictions_outside_official_grammar": sum(self.official_causes.values()),
         }
+
+    @property
+    def answering(self) -> Answering | None:
+        """None unless the predictions carry a status or a confidence."""
+        metric = self.main_metric
+        return Answering.of(metric, [(s.prediction, bool(s.verdict(metric))) for s in self.examples])
 
     def _headline(self) -> dict[str, Any]:
         return {"count": self.count} | {metric: self.share(metric).percent for metric in METRICS}
 
     def to_json(self) -> dict[str, Any]:
+        answering = self.answering
         return {
             **self._headline(),
             "on_count": self.share("on_match").count,
@@ -202,6 +219,8 @@ class Report:
             "components": {name: asdict(figures) for name, figures in self.components.items()},
             "by_hardness": {level: report._headline() for level, report in self.by_hardness.items()},
             **self.problems,
+            "unanswerable": self.count - len(self.answerable),
+            "answering": answering and answering.to_json(),
             "official_parser_rejects": self.official_causes,
             "examples": [scored.to_json() for scored in self.examples],
         }

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from sketchsql.data.catalog import Catalog
 from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
 from sketchsql.data.examples import Example
+from sketchsql.data.source import open_script
 from sketchsql.eval.blocks import Block
 from sketchsql.eval.exact import compare, hardness
 from sketchsql.eval.execution import TIMEOUT, Judge
@@ -31,21 +33,26 @@ def evaluate(
 ) -> Report:
     """Score predictions against the gold examples in the same places.
 
-    Queries run only if `execute` is set and the catalog has rows, each read-only for at most `timeout` seconds.
+    Queries run if `execute` is set and there are rows, each read-only and for at most `timeout` seconds.
+    An example with a `script` is scored on the database that it builds.
     """
     if len(gold) != len(predictions):
         raise InputError(f"there are {len(gold)} gold queries but {len(predictions)} predictions")
-    databases = {db_id: catalog.database(db_id) for db_id in dict.fromkeys(e.db_id for e in gold)}
-    names = {db_id: names_of(database.schema) for db_id, database in databases.items()}
     scores = []
     for index, (example, prediction) in enumerate(zip(gold, predictions, strict=True)):
-        database = databases[example.db_id]
-        scored = _match(index, example, prediction, names[example.db_id], database.dialect)
-        if execute and database.has_rows:
-            scored = _executed(scored, database, keep_distinct, timeout)
+        with database_of(example, catalog) as database:
+            scored = _match(index, example, prediction, names_of(database.schema), database.dialect)
+            if execute and database.has_rows and example.answerable:
+                scored = _executed(scored, database, keep_distinct, timeout)
         scores.append(scored)
         on_example()
     return Report(tuple(scores), keep_distinct)
+
+
+def database_of(example: Example, catalog: Catalog) -> AbstractContextManager[Database]:
+    if example.script:
+        return open_script(example.db_id or "script", example.script)
+    return nullcontext(catalog.database(example.db_id))
 
 
 def _match(index: int, example: Example, prediction: Prediction, names: Names, dialect: str) -> Scored:
@@ -66,7 +73,7 @@ def _match(index: int, example: Example, prediction: Prediction, names: Names, d
         index=index,
         example=example,
         prediction=prediction,
-        hardness=hardness(gold.official or gold.block) if gold.block else None,
+        hardness=hardness(gold.official or gold_block) if gold.block else None,
         exact_match=exact_match,
         exact_match_any_syntax=any_syntax,
         query_match=readable and our_units.matches(gold_units),
@@ -77,7 +84,7 @@ def _match(index: int, example: Example, prediction: Prediction, names: Names, d
         readable=ours.block is not None,
         official_cause=ours.cause,
         gold_official=gold.official is not None,
-        gold_error=None if gold.block else f"cannot be read: {gold.cause}",
+        gold_error=None if gold.block or not example.answerable else f"cannot be read: {gold.cause}",
     )
 
 

@@ -43,5 +43,15 @@ def paired_interval(gained: int, lost: int, count: int) -> tuple[float, float]:
     return _clipped(net, _Z * sqrt(gained + lost + 2 - net**2 / total), total, lowest=-100.0)
 
 
+def sign_test(gained: int, lost: int) -> float:
+    """McNemar's exact test: the chance of flips this lopsided between two equally good systems."""
+    flips = gained + lost
+    ways = tail = 1
+    for fewer in range(min(gained, lost)):
+        ways = ways * (flips - fewer) // (fewer + 1)
+        tail += ways
+    return min(1.0, 2 * tail / (1 << flips))
+
+
 def _clipped(centre: float, margin: float, total: float, lowest: float) -> tuple[float, float]:
     return max(100 * (centre - margin) / total, lowest), min(100 * (centre + margin) / total, 100.0)
