@@ -46,12 +46,19 @@ class Linker:
                 f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}."
             )
         sentence = Sentence(question)
-        names = self._names.link(sentence)
-        named = {position for link in names for position in range(link.start, link.end)}
         amounts = list(find_numbers(sentence))
+        periods = find_periods(sentence, amounts, Now(today, self._week_start))
+        # The "last" of "last month" is no part of last_name.
+        in_periods = {period.start for period in periods if sentence.lower[period.start] in ("first", "last")}
+        names = tuple(
+            link
+            for link in self._names.link(sentence)
+            if link.start not in in_periods or link.end > link.start + 1
+        )
+        named = {position for link in names for position in range(link.start, link.end)}
         found = [
             *self._texts(sentence, named, {(amount.start, amount.end) for amount in amounts}),
-            *find_periods(sentence, amounts, Now(today, self._week_start)),
+            *periods,
             *find_calendar_numbers(sentence),
         ]
         for amount in amounts:

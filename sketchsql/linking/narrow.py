@@ -56,8 +56,10 @@ class _Layout:
 
     def _prior(self, table: Table, column: Column) -> float:
         words = split_identifier(column.name)
-        if not _NAME_WORDS.isdisjoint(words) or column.name in table.primary_key:
-            return 1.0
+        if not _NAME_WORDS.isdisjoint(words):
+            return 2.5  # how questions pick out rows, also of tables that they never mention
+        if column.name in table.primary_key:
+            return 0.9
         is_money = column.type is ColumnType.NUMBER and not _MONEY_WORDS.isdisjoint(words)
         if is_money or column.type.is_temporal or column.definition:
             return 0.9
@@ -169,7 +171,7 @@ def _relevance(
         near = dict.fromkeys(name for anchor in anchors for name in graph.neighbours(anchor))
         further = [name for table in list(near)[:_MOST_TABLES] for name in graph.neighbours(table)]
         for name in dict.fromkeys([*near, *further]):
-            relevance[name] = relevance.get(name, 0.1) + (0.2 if name in near else 0.05)
+            relevance[name] = relevance.get(name, 0.1) + (0.2 if name in near else 0.1)
         for name in graph.join_tree(anchors).tables:
             weight = 1.0 if name in anchors else max(_ON_PATH, relevance.get(name, 0))
             relevance[name] = weight * share / (1 + rank / 10)
