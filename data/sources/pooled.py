@@ -11,6 +11,7 @@ from typing import Generic, Protocol, TypeVar
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import QueryTimeout
+from sketchsql.data.refine import refine_types
 from sketchsql.data.schema import Schema
 
 MAX_IDLE_CONNECTIONS = 4
@@ -36,7 +37,9 @@ class PooledDatabase(Database, Generic[Connection]):
 
     @cached_property
     def schema(self) -> Schema:  # type: ignore[override]
-        return self.declared
+        schema, notes = refine_types(self, self.declared)
+        self.notes += tuple(notes)
+        return schema
 
     @abstractmethod
     def _connect(self) -> Connection: ...

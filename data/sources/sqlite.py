@@ -165,9 +165,15 @@ def _read_table(connection: sqlite3.Connection, name: str, *, is_view: bool) -> 
         (name,),
     )
     unique = {primary_key, *indexed}
+    # SQLite lets a primary key be NULL, unless it is the row's own number.
+    numbered = {(column,) for column, declared, *_ in described if declared.upper() == "INTEGER"} & {
+        primary_key
+    }
     columns = tuple(
-        declared_column(column, declared, nullable=not (required or pk), unique=(column,) in unique)
-        for column, declared, required, pk in described
+        declared_column(
+            column, declared, nullable=not (required or (column,) in numbered), unique=(column,) in unique
+        )
+        for column, declared, required, _ in described
     )
     return Table(name, columns, primary_key, is_view=is_view)
 
