@@ -48,6 +48,21 @@ def transform(node: N, change: Callable[[Any], Any]) -> N:
     return cast(N, change(replace(cast(Any, node), **fields)))
 
 
+def transform_block(node: N, change: Callable[[Any], Any]) -> N:
+    """Like `transform`, but stays in one FROM: it enters neither subqueries nor `Related`."""
+
+    def rebuilt(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(rebuilt, value))
+        inside = type(value) in _NODE_TYPES and not isinstance(value, q.Query)
+        return transform_block(value, change) if inside else value
+
+    fields = (
+        {} if isinstance(node, q.Related) else {name: rebuilt(getattr(node, name)) for name in node.__slots__}
+    )
+    return cast(N, change(replace(cast(Any, node), **fields)))
+
+
 def named_tables(node: q.Node) -> tuple[str, ...]:
     """The tables that must be in the FROM that `node` belongs to, in order of first mention."""
     names = [

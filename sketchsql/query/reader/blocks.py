@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from sketchsql.query import tree as q
 from sketchsql.query.reader import joins
+from sketchsql.query.reader.canonical import count_rows, distinct_for_grouping, shared_conditions_in_where
 from sketchsql.query.reader.conditions import read_condition
 from sketchsql.query.reader.expressions import read_expression
 from sketchsql.query.reader.logic import all_of
@@ -65,8 +66,10 @@ def read_block(node: exp.Select, scope: Scope) -> q.Select:
         raise Unsayable(Cause.SYNTAX, "nothing selected, or an aggregate in WHERE or GROUP BY")
     if not group_by and any(isinstance(part, q.Aggregate) and part.overall for part in walk_block(select)):
         raise Unsayable(Cause.WINDOW, "a total over all groups, with no GROUP BY")
-    for source in written.optional:
-        check_left_join(source.table.name, select, tree, scope)
+    left_joined = [source.table.name for source in written.optional]
+    for table in left_joined:
+        check_left_join(table, select, tree, scope)
+    select = shared_conditions_in_where(distinct_for_grouping(count_rows(select, tree, left_joined, scope)))
     return replace(select, tables=joins.unnamed_tables(named_tables(select), tree, scope))
 
 

@@ -72,6 +72,8 @@ def _comparison(first: exp.Expr, comparator: q.Comparator, second: exp.Expr, sco
         first, comparator, second = second, q.Comparator(comparator.translate(_MIRRORED)), first
     if constant(first, scope):
         raise Unsayable(Cause.SCALAR_SUBQUERY if isinstance(second, exp.Subquery) else Cause.CONDITION, first)
+    if year := dates.constant_year(second, scope.setting.today):
+        second = exp.Literal.number(year)
     literal = constant(second, scope)
     if literal and (by_field := _field_comparison(first, comparator, literal, scope)):
         return by_field
@@ -117,7 +119,7 @@ def _bucket_period(bucket: q.DateBucket, written: exp.Expr, value: exp.Expr, sco
     literal, today = constant(value, scope), scope.setting.today
     if literal is None:
         cut = dates.date_cut(value)
-        day = dates.constant_day(exp.cast(cut[1], "date"), today) if cut and cut[0] is bucket.unit else None
+        day = dates.day_of(cut[1], today) if cut and cut[0] is bucket.unit else None
         return day and dates.period_around(day, bucket.unit)
     label = literal.first.isoformat() if isinstance(literal, q.Period) else str(literal.value)
     if labelled := dates.labelled_period(label):

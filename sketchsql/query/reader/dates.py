@@ -160,6 +160,13 @@ def days_between(node: exp.Expr) -> tuple[exp.Expr, exp.Expr] | None:
     name, arguments = call(node)
     if name == "timestampdiff" and len(arguments) == 3 and arguments[0].name.lower() == "day":
         return arguments[2], arguments[1]
+    if (
+        isinstance(node, exp.DateDiff)
+        and node.this.name.lower() == "day"
+        and (later := node.args.get("unit"))
+    ):
+        # SQL Server's order of arguments, read in a dialect that expects the unit last.
+        return exp.column(later.name) if isinstance(later, exp.Var) else later, node.expression
     if isinstance(node, exp.DateDiff) and node.text("unit").lower() in ("", "day"):
         return node.this, node.expression
     return None
@@ -167,8 +174,12 @@ def days_between(node: exp.Expr) -> tuple[exp.Expr, exp.Expr] | None:
 
 def constant_day(node: exp.Expr, today: date) -> date | None:
     """The day that an expression without columns comes to. A bare string is left to its column's type."""
+    return None if node.is_string else day_of(node, today)
+
+
+def day_of(node: exp.Expr, today: date) -> date | None:
     try:
-        return None if node.is_string else _day(node, today)
+        return _day(node, today)
     except (OverflowError, ValueError):
         return None
 
@@ -189,6 +200,19 @@ def _day(node: exp.Expr, today: date) -> date | None:
         day = _day(cut[1], today)
         return day and period_around(day, cut[0]).first
     return None
+
+
+def constant_year(node: exp.Expr, today: date) -> int | None:
+    """The number that `year(now())` or `year(now()) - 2` comes to."""
+    node = bare(node)
+    if isinstance(node, exp.Cast):
+        return constant_year(node.this, today)
+    if isinstance(node, exp.Add | exp.Sub) and (years := whole_number(node.expression)) is not None:
+        start = constant_year(node.this, today)
+        return start and start + (years if isinstance(node, exp.Add) else -years)
+    cut = date_cut(node)
+    day = day_of(cut[1], today) if cut and cut[0] is q.Unit.YEAR and not gives_date(node) else None
+    return day and day.year
 
 
 def gives_date(node: exp.Expr) -> bool:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
+from sketchsql.query.reader.canonical import outside_aggregates
 from sketchsql.query.reader.joins import add_tables, as_equality
 from sketchsql.query.reader.logic import parts
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import conjuncts, in_block
 from sketchsql.query.reader.unsayable import Cause, Unsayable
-from sketchsql.query.walk import named_tables, transform, walk_block
+from sketchsql.query.walk import named_tables, walk_block
 
 
 def without_anti_joins(select: exp.Select, scope: Scope) -> exp.Select:
@@ -72,9 +71,7 @@ def _only_counted(table: str, select: q.Select) -> bool:
         for part in walk_block(select)
         if isinstance(part, q.Aggregate) and part.function is q.Function.COUNT
     ]
-    outside = transform(
-        replace(select, tables=()), lambda n: q.Number(0) if isinstance(n, q.Aggregate) else n
-    )
+    outside = outside_aggregates(select)
     return (
         bool(select.group_by and counts)
         and all(isinstance(counted, q.Column) for counted in counts)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.reader.canonical import besides, is_one_row
 from sketchsql.query.reader.joins import same_tree, tree_of
 from sketchsql.query.reader.logic import all_of, parts
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.unsayable import Cause, Unsayable
-from sketchsql.query.walk import named_tables, transform, walk_block
+from sketchsql.query.walk import named_tables, transform_block, walk_block
 
 
 def read_total(subquery: exp.Subquery, scope: Scope) -> q.Aggregate:
@@ -44,36 +45,20 @@ def _per_group(select: q.Select, totals: list[q.Aggregate]) -> q.Select:
             parts(total.where)
         ):
             raise Unsayable(Cause.SCALAR_SUBQUERY, "a total of other rows than the groups hold")
-    return transform(select, lambda node: _besides(shared, node) if node in totals else node)
+    return transform_block(select, lambda node: besides(shared, node) if node in totals else node)
 
 
 def _side_by_side(select: q.Select, totals: list[q.Aggregate]) -> q.Select:
-    """One row of aggregates: WHERE keeps what all of them ask, and each takes the rest as its own condition."""
-    own = [
-        part
-        for item in select.items
-        for part in walk_block(item)
-        if isinstance(part, q.Aggregate) and part not in totals
-    ]
-    constants = [
-        transform(item, lambda n: q.Number(0) if isinstance(n, q.Aggregate) else n) for item in select.items
-    ]
-    if not own or select.having or select.order_by or any(map(named_tables, constants)):
+    """One row of aggregates: each takes the WHERE that it was written under as its own condition."""
+    own = [part for part in walk_block(select) if isinstance(part, q.Aggregate) and part not in totals]
+    if not own or not is_one_row(select):
         raise Unsayable(Cause.SCALAR_SUBQUERY)
-    shared = tuple(
-        part for part in parts(select.where) if all(part in parts(total.where) for total in totals)
-    )
 
-    def settled(item: q.Expression) -> q.Expression:
-        if isinstance(item, q.Arithmetic):
-            return replace(item, left=settled(item.left), right=settled(item.right))
-        if not isinstance(item, q.Aggregate):
-            return item
-        where = item.where if item in totals else all_of([select.where, item.where])
-        return _besides(shared, replace(item, where=where, overall=False))
+    def by_itself(node: q.Node) -> q.Node:
+        if not isinstance(node, q.Aggregate):
+            return node
+        return replace(
+            node, where=node.where if node in totals else all_of([select.where, node.where]), overall=False
+        )
 
-    return replace(select, items=tuple(map(settled, select.items)), where=all_of(shared))
-
-
-def _besides(shared: tuple[q.Condition, ...], total: q.Aggregate) -> q.Aggregate:
-    return replace(total, where=all_of(part for part in parts(total.where) if part not in shared))
+    return transform_block(replace(select, where=None), by_itself)
