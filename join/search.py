@@ -15,7 +15,7 @@ from sketchsql.join.tree import JoinStep
 
 
 class Stage(IntEnum):
-    """Where a path stands at a table. Telling these apart lets a plain shortest path price a shared lookup."""
+    """Where a path stands at a table. These let a plain shortest path price a shared lookup."""
 
     FREE = 0
     LOOKED_UP = 1
@@ -57,6 +57,14 @@ class TreeSearch:
         for start, end in combinations(terminals, 2):
             cost, path = self._shortest_path(start, end, terminals)
             closure.add_edge(start, end, weight=cost, path=path)
+        trees = [self._expand(closure, terminals)]
+        if _shared_lookups(trees[0]) and len(terminals) > 2:
+            # Two paths that are sound apart can meet at a lookup. With that as a leaf, the rest joins otherwise.
+            trees += (self._expand(_with_leaf(closure, terminal), terminals) for terminal in terminals)
+        return min(trees, key=self._cost)
+
+    def _expand(self, closure: nx.Graph[str], terminals: Collection[str]) -> list[JoinStep]:
+        """Put paths in place of the edges of the closure's spanning tree, and cut what is not needed."""
         expanded: nx.Graph[str] = nx.Graph()
         for start, end in nx.minimum_spanning_edges(closure, data=False):
             for table, neighbour in pairwise(closure[start][end]["path"]):
@@ -65,6 +73,10 @@ class TreeSearch:
         while leaves := [table for table in tree if tree.degree(table) == 1 and table not in terminals]:
             tree.remove_nodes_from(leaves)
         return self._steps(tree.edges)
+
+    def _cost(self, steps: list[JoinStep]) -> int:
+        joins = sum(self._edges[step.parent][step.table][step] for step in steps)
+        return joins + SHARED_LOOKUP * _shared_lookups(steps)
 
     def breadth_first(self, terminals: Sequence[str]) -> list[JoinStep]:
         """The union of the paths with the fewest joins from the first terminal to each of the others."""
@@ -95,3 +107,16 @@ class TreeSearch:
             if steps[0].key.target in self._originals
         }
         return [min(steps, key=lambda step: step.key in taken) for steps in choices]
+
+
+def _shared_lookups(steps: list[JoinStep]) -> int:
+    targets = [step.key.target for step in steps if not step.one_to_one]
+    return len(targets) - len(set(targets))
+
+
+def _with_leaf(closure: nx.Graph[str], terminal: str) -> nx.Graph[str]:
+    """The closure with only the cheapest of the terminal's edges."""
+    by_cost = sorted(closure[terminal], key=lambda other: closure[terminal][other]["weight"])
+    thinned = closure.copy()
+    thinned.remove_edges_from((terminal, other) for other in by_cost[1:])
+    return thinned
