@@ -33,6 +33,12 @@ def parse_json(text: str, path: str | Path, first_line: int = 1) -> Any:
         raise InputError(f"{path}: the JSON is nested too deeply, or a number is too long.") from None
 
 
+def file_stamp(*paths: Path) -> str:
+    """Changes when any of these files does. Missing and empty files count for nothing."""
+    stats = [path.stat() for path in paths if path.exists()]
+    return " ".join(f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}" for stat in stats if stat.st_size)
+
+
 def read_json(path: str | Path) -> Any:
     return parse_json(read_text(path), path)
 

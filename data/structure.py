@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from sketchsql.data.schema import ForeignKey, Schema, Table
 
@@ -11,11 +13,41 @@ Hidden = frozenset[tuple[str, str]]
 """(table, column) pairs, in any letter case. The column "*" hides the whole table."""
 
 
+class StoredKey(NamedTuple):
+    """A foreign key between two tables, each given as (namespace, name)."""
+
+    table: tuple[str | None, str]
+    columns: tuple[str, ...]
+    target: tuple[str | None, str]
+    target_columns: tuple[str, ...]
+
+
 def build_schema(name: str, tables: Iterable[Table], keys: Iterable[ForeignKey]) -> Schema:
     """A schema whose keys use the real spelling of each name. Keys that name nothing real are dropped."""
     schema = Schema(name, tuple(tables))
     resolved = (_resolve(key, schema) for key in keys)
     return replace(schema, foreign_keys=tuple(dict.fromkeys(key for key in resolved if key)))
+
+
+def merge_namespaces(
+    name: str, tables: list[Table], keys: Iterable[StoredKey], default: str | None
+) -> Schema:
+    """One schema from several. Where two share a table's name, those outside the default get theirs as a prefix."""
+    uses = Counter(table.name.lower() for table in tables)
+    named = {}
+    for table in tables:
+        place = (table.namespace, table.name)
+        if table.namespace == default:
+            table = replace(table, namespace=None)
+        elif uses[table.name.lower()] > 1:
+            table = replace(table, name=f"{table.namespace}.{table.name}", stored_name=table.name)
+        named[place] = table
+    foreign_keys = (
+        ForeignKey(named[key.table].name, key.columns, named[key.target].name, key.target_columns)
+        for key in keys
+        if key.table in named and key.target in named
+    )
+    return build_schema(name, named.values(), foreign_keys)
 
 
 def without_hidden(schema: Schema, hidden: Hidden) -> Schema:

@@ -15,7 +15,7 @@ _PATTERNS = (
     (ColumnType.BOOLEAN, r"bool|bit(\(1\))?$"),
     (ColumnType.TIMESTAMP, r"timestamp|(small)?datetime"),
     (ColumnType.DATE, r"date"),
-    (ColumnType.OTHER, r"(point|polygon|line|xml|image|tsvector|vector|bit|union)\b"),
+    (ColumnType.OTHER, r"(other|point|polygon|line|xml|image|tsvector|vector|bit|union)\b"),
     (ColumnType.NUMBER, r"(unsigned )?u?(tiny|small|medium|big|huge)? ?(int(eger)?|serial|money)\d*\b"),
     (ColumnType.NUMBER, r"(real|float|double|numeric|number|num|decimal|dec|year)\d*\b"),
 )

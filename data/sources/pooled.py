@@ -13,8 +13,10 @@ from sketchsql.data.database import Database
 from sketchsql.data.errors import QueryTimeout
 from sketchsql.data.refine import refine_types
 from sketchsql.data.schema import Schema
+from sketchsql.data.structure import Hidden, without_hidden
 
 MAX_IDLE_CONNECTIONS = 4
+NOT_A_QUERY = "Only a single query that reads can run here."
 
 
 class Closable(Protocol):
@@ -40,6 +42,9 @@ class PooledDatabase(Database, Generic[Connection]):
         schema, notes = refine_types(self, self.declared)
         self.notes += tuple(notes)
         return schema
+
+    def _declare(self, schema: Schema, hidden: Hidden) -> None:
+        self.declared = without_hidden(schema, hidden)
 
     @abstractmethod
     def _connect(self) -> Connection: ...

@@ -14,9 +14,10 @@ from pathlib import Path
 
 from sketchsql.data.database import DEFAULT_TIMEOUT, RowStream
 from sketchsql.data.errors import QueryFailed, SourceError
+from sketchsql.data.files import file_stamp
 from sketchsql.data.schema import ForeignKey, Schema, Table
-from sketchsql.data.sources.pooled import PooledDatabase, stopped_error
-from sketchsql.data.structure import Hidden, build_schema, without_hidden
+from sketchsql.data.sources.pooled import NOT_A_QUERY, PooledDatabase, stopped_error
+from sketchsql.data.structure import Hidden, build_schema
 from sketchsql.data.types import declared_column
 
 LOCK_WAIT_SECONDS = 3.0
@@ -47,7 +48,7 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
         self._hidden = {(table.lower(), column.lower()) for table, column in hidden}
         try:
             with closing(self._open()) as connection:
-                self.declared = without_hidden(self._read_schema(connection), hidden)
+                self._declare(self._read_schema(connection), hidden)
         except sqlite3.Error as error:
             raise self._file_fault(error) or SourceError(f"Cannot read {self.identity}: {error}.") from None
 
@@ -69,9 +70,7 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
     def version(self) -> str:
         if isinstance(self._content, bytes):
             return hashlib.sha256(self._content).hexdigest()
-        files = (self._content, Path(f"{self._content}-wal"))
-        stats = [file.stat() for file in files if file.exists()]
-        return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}" for s in stats if s.st_size)
+        return file_stamp(self._content, Path(f"{self._content}-wal"))
 
     @contextmanager
     def stream(
@@ -102,7 +101,7 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
             except (sqlite3.Error, ValueError) as error:
                 raise failure(error) from None
             if cursor.description is None:
-                raise QueryFailed("There is no query to run.")
+                raise QueryFailed(NOT_A_QUERY)
             yield RowStream(tuple(column[0] for column in cursor.description), rows(cursor))
 
     def _open(self) -> sqlite3.Connection:
