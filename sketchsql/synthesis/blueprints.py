@@ -49,8 +49,7 @@ class TablePlan:
         """What a person would call a row by. Empty for rows that have no name, such as payments."""
         if "first_name" in self.columns:
             return ("first_name", "last_name")
-        names = (c.name for c in self.columns.values() if c.name.endswith(_NAMING_WORDS) or c.kind == "code")
-        return tuple(name for name in names if name != "postcode")[:1]
+        return tuple(name for name in self.columns if name.endswith(_NAMING_WORDS))[:1]
 
 
 @dataclass(frozen=True)
