@@ -6,10 +6,10 @@ Exact match follows that parser, slips included, so that our figure compares wit
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot import Token, TokenType, exp
 
 from sketchsql.eval.blocks import AGGREGATES, Block, Column, Filter, Term, Value
 from sketchsql.eval.names import Names
@@ -25,6 +25,16 @@ from sketchsql.eval.reader import (
 
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
 _CLAUSES = {"expressions", "distinct", "from", "from_", "joins", "where", "group", "having", "order", "limit"}
+_QUOTED = (TokenType.STRING, TokenType.IDENTIFIER)
+_CLAUSE_WORDS = ("select", "from", "where", "group by", "having", "order by", "limit")
+_WORDS = {
+    *_CLAUSE_WORDS,
+    *AGGREGATES,
+    *COMPARISONS.values(),
+    *"(),;.+-*/",
+    *("distinct", "join", "on", "as", "and", "or", "not", "in", "like", "between", "asc", "desc", "offset"),
+    *("union", "intersect", "except"),
+}
 # The official tokenizer splits at brackets, `<`, `>` and `!`, but not at = + - /.
 _GLUED = re.compile(r"[^\s()<>!]=|=[^\s(]|[^\s()][-+/]|[-+/][^\s(\d]")
 _STRING = re.compile(r"""['"][^'"]*['"]""")
@@ -33,15 +43,17 @@ _STRING = re.compile(r"""['"][^'"]*['"]""")
 def read_officially(sql: str, tokens: list[Token], tree: exp.Expr, names: Names) -> Block:
     """Raises Unreadable, with the cause, for SQL that the official parser rejects."""
     _check_query(tree)
-    _check_spelling(sql, tokens)
+    _check_spelling(sql, tokens, {name.name.lower() for name in tree.find_all(exp.Identifier)})
+    _check_clause_order(tokens)
     aliases = {}
     # Aliases are global to the statement, and the last one written wins.
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.token_type == TokenType.ALIAS:
             aliases[after.text.lower()] = before.text.lower()
     _require(not aliases.keys() & names.columns.keys(), "an alias that is a table's name")
-    written = sum(token.token_type == TokenType.ALIAS for token in tokens)
-    _require(written == sum(1 for _ in tree.find_all(exp.TableAlias)), "an alias without AS")
+    written = Counter(token.token_type for token in tokens)
+    _require(written[TokenType.ALIAS] == len(list(tree.find_all(exp.TableAlias))), "an alias without AS")
+    _require(written[TokenType.JOIN] == len(list(tree.find_all(exp.Join))), "another kind of join")
     return _OfficialReader(names, aliases).query(tree)
 
 
@@ -56,6 +68,7 @@ class _OfficialReader(Reader):
 
     def column(self, node: exp.Column, scope: Scope) -> Term:
         qualifier, name = node.table.lower(), node.name.lower()
+        _require(not node.db and (qualifier or name not in AGGREGATES), "an unknown column")
         tables = [self.aliases.get(qualifier, qualifier)] if qualifier else [s.unit for s in scope.sources]
         for table in tables:
             if isinstance(table, str) and name in self.names.columns.get(table, ()):
@@ -106,20 +119,38 @@ def _require(holds: object, cause: str) -> None:
         raise Unreadable(cause)
 
 
-def _check_spelling(sql: str, tokens: list[Token]) -> None:
+def _check_spelling(sql: str, tokens: list[Token], identifiers: set[str]) -> None:
     """Differences that sqlglot's tree does not keep."""
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
         _require(not token.comments, "a comment")
-        if token.token_type in (TokenType.STRING, TokenType.IDENTIFIER):
+        if token.token_type in _QUOTED:
             _require(sql[token.start] in "'\"", "a quoted name")
             _require(not {"'", '"'} & set(token.text), "a quote inside a string")
             continue
-        _require(token.text not in ("<>", "=="), "<> or ==")
-        _require(token.token_type != TokenType.ALL, "ALL")
+        word = token.text.lower()
+        _require(word not in ("<>", "=="), "<> or ==")
+        known = word in _WORDS or word in identifiers or token.token_type == TokenType.NUMBER
+        _require(known, "another keyword")
         if token.token_type == TokenType.NOT:
             operator = following.text.lower() if following else ""
             _require(operator in ("in", "like", "between"), "NOT before a condition")
     _require(not _GLUED.search(_STRING.sub("x", sql)), "an operator without spaces")
+
+
+def _check_clause_order(tokens: list[Token]) -> None:
+    """sqlglot takes clauses in any order."""
+    reached = [-1]
+    for token in tokens:
+        if token.token_type == TokenType.L_PAREN:
+            reached.append(-1)
+        elif token.token_type == TokenType.R_PAREN:
+            reached.pop()
+        elif token.token_type in (TokenType.UNION, TokenType.INTERSECT, TokenType.EXCEPT):
+            reached[-1] = -1
+        elif token.token_type not in _QUOTED and token.text.lower() in _CLAUSE_WORDS:
+            rank = _CLAUSE_WORDS.index(token.text.lower())
+            _require(rank > reached[-1], "clauses out of order")
+            reached[-1] = rank
 
 
 def _check_query(node: exp.Expr) -> None:

@@ -19,7 +19,7 @@ from sketchsql.eval.report import METRICS, Report, Scored
 MAX_SHOWN_SQL = 4000
 _CHARTED = ("exact_match", "execution", "query_match")
 _MISSED = (*_CHARTED, "on_match", "execution_as_run")
-_TOKEN = re.compile(r"\s*(?:\w+|\S)")
+_TOKEN = re.compile(r"""\s*(?:'[^']*'|"[^"]*"|\w+|\S)""")
 
 
 def render_page(
@@ -171,9 +171,7 @@ def _query(title: str, sql: str, beside: str) -> Element:
     """The SQL, with the words marked that the query beside it lacks."""
     tokens, others = (_TOKEN.findall(text[:MAX_SHOWN_SQL].rstrip()) for text in (sql, beside))
     pieces: list[Element | str] = []
-    for step in Indel.opcodes(
-        *([t.strip().lower().replace('"', "'") for t in side] for side in (tokens, others))
-    ):
+    for step in Indel.opcodes(list(map(_compared, tokens)), list(map(_compared, others))):
         text = "".join(tokens[step.src_start : step.src_end])
         if step.tag == "equal":
             pieces.append(text)
@@ -181,3 +179,9 @@ def _query(title: str, sql: str, beside: str) -> Element:
             pieces += [text.removesuffix(text.lstrip()), element("mark", text.lstrip())]
     ending = " …" if len(sql) > MAX_SHOWN_SQL else ""
     return element("div", element("small", title), element("pre", *(pieces or ["(nothing)"]), ending))
+
+
+def _compared(token: str) -> str:
+    """Letter case counts only in strings, and the style of their quotes never does."""
+    token = token.strip()
+    return token.replace('"', "'") if token[0] in "'\"" else token.lower()

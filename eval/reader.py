@@ -10,7 +10,14 @@ from sqlglot import exp
 from sketchsql.eval.blocks import STAR, Block, Call, Column, Condition, Filter, Term, Value
 from sketchsql.eval.names import Names
 
-COMPARISONS = {exp.EQ: "=", exp.NEQ: "!=", exp.GT: ">", exp.LT: "<", exp.GTE: ">=", exp.LTE: "<="}
+COMPARISONS: dict[type, str] = {
+    exp.EQ: "=",
+    exp.NEQ: "!=",
+    exp.GT: ">",
+    exp.LT: "<",
+    exp.GTE: ">=",
+    exp.LTE: "<=",
+}
 _OPERATORS: dict[type, str] = {**COMPARISONS, exp.Like: "like", exp.ILike: "like", exp.Is: "is"}
 
 
