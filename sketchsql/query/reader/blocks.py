@@ -7,11 +7,11 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.query.reader import joins
 from sketchsql.query.reader.canonical import count_rows, distinct_for_grouping, shared_conditions_in_where
 from sketchsql.query.reader.conditions import read_condition
 from sketchsql.query.reader.expressions import read_expression
-from sketchsql.query.reader.logic import all_of
 from sketchsql.query.reader.outer_joins import check_left_join, without_anti_joins
 from sketchsql.query.reader.related import subquery_links
 from sketchsql.query.reader.roles import assign_roles

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of, parts
 from sketchsql.query.reader.joins import tree_pairs
-from sketchsql.query.reader.logic import all_of, parts
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.walk import has_aggregate, named_tables, transform_block, walk_block
 

@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
+from sketchsql.query.logic import any_of, every, negate
 from sketchsql.query.reader import dates, expressions, related
 from sketchsql.query.reader.literals import constant, typed
-from sketchsql.query.reader.logic import any_of, every, negate
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import bare, only_has
 from sketchsql.query.reader.unsayable import Cause, Unsayable

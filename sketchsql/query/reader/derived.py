@@ -71,7 +71,7 @@ def fold(outer: exp.Select, inner: exp.Select) -> exp.Select:
         ranks = has_window(condition)
         if inner.args.get("limit") or inner.args.get("qualify") or (has_window(inner) and not ranks):
             raise Unsayable(Cause.DERIVED_TABLE, condition)
-        if ranks and _groups(outer):
+        if ranks and outer.meta["groups"]:
             raise Unsayable(Cause.WINDOW, condition)
         add = merged.qualify if ranks else merged.having if aggregates(condition) else merged.where
         add(condition, copy=False)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.query.reader import conditions, dates
 from sketchsql.query.reader.literals import constant
-from sketchsql.query.reader.logic import all_of
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import bare, call
 from sketchsql.query.reader.totals import read_total

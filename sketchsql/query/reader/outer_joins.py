@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
+from sketchsql.query.logic import parts
 from sketchsql.query.reader.canonical import outside_aggregates
 from sketchsql.query.reader.joins import add_tables, as_equality
-from sketchsql.query.reader.logic import parts
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import conjuncts, in_block
 from sketchsql.query.reader.unsayable import Cause, Unsayable

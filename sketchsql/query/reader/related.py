@@ -8,8 +8,8 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.query.reader import conditions, joins
-from sketchsql.query.reader.logic import all_of
 from sketchsql.query.reader.roles import Equality, assign_roles, column_pair, key_pairs
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import aggregates, bare, bare_query, in_block

@@ -14,6 +14,7 @@ from sketchsql.query import tree as q
 from sketchsql.query.reader.blocks import read_block
 from sketchsql.query.reader.derived import fold, from_first_subquery, has_window, inline_ctes, is_projection
 from sketchsql.query.reader.expressions import FUNCTIONS
+from sketchsql.query.reader.naming import with_names
 from sketchsql.query.reader.scope import Scope, Setting
 from sketchsql.query.reader.syntax import bare, bare_query, only_has, whole_number
 from sketchsql.query.reader.unsayable import Cause, Unsayable
@@ -43,11 +44,10 @@ def read_sql(
     Training sets join the right tables by a wrong key column now and then, or forget an ON. Such a join
     is read as the one along the keys, unless `exact_joins` is set.
     """
+    setting = Setting(graph, today or date.today(), exact_joins, read_query)
     try:
-        return read_query(
-            inline_ctes(parse(sql, dialect)),
-            Scope(Setting(graph, today or date.today(), exact_joins, read_query)),
-        )
+        query = read_query(inline_ctes(parse(sql, dialect)), Scope(setting))
+        return with_names(query, graph, setting.today, dialect)
     except RecursionError:
         raise Unsayable(Cause.TOO_LARGE) from None
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of, parts
 from sketchsql.query.reader.canonical import besides, is_one_row
 from sketchsql.query.reader.joins import same_tree, tree_of
-from sketchsql.query.reader.logic import all_of, parts
 from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 from sketchsql.query.walk import named_tables, transform_block, walk_block

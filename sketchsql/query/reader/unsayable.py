@@ -41,8 +41,12 @@ class Unsayable(SketchSQLError):
         self.cause = cause
         self.detail = detail
 
-    def __str__(self) -> str:
+    @property
+    def explanation(self) -> str:
         detail = " ".join(str(self.detail).split())
         if len(detail) > _LONGEST_DETAIL:
             detail = detail[:_LONGEST_DETAIL] + "..."
-        return f"cannot read this SQL: {self.cause}" + (f" ({detail})" if detail else "")
+        return f"{self.cause} ({detail})" if detail else str(self.cause)
+
+    def __str__(self) -> str:
+        return f"Cannot read this SQL: {self.explanation}."

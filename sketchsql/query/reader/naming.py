@@ -1,0 +1,50 @@
+"""Finding the hints' measures and filters in a query that spells them out."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from datetime import date
+
+from sketchsql.join import KeyGraph
+from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
+from sketchsql.query.named import MisusedName, expand, meanings
+from sketchsql.query.walk import transform
+
+
+def with_names(query: q.Query, graph: KeyGraph, today: date, dialect: str) -> q.Query:
+    """The query with each definition replaced by its name, wherever expanding that gives the query back."""
+    defined = meanings(graph, today, dialect)
+    if not defined:
+        return query
+    whole = expand(query, graph, today, dialect)
+    # One definition may hold another, so the largest goes first.
+    for name, meaning in sorted(defined.items(), key=lambda pair: -len(repr(pair[1]))):
+        named = _replaced(query, meaning, name)
+        with suppress(MisusedName):
+            if named != query and _unordered(expand(named, graph, today, dialect)) == _unordered(whole):
+                query = named
+    return query
+
+
+def _replaced(query: q.Query, meaning: q.Node, name: q.Node) -> q.Query:
+    def change(node: q.Node) -> q.Node | None:
+        if isinstance(node, q.And) and isinstance(meaning, q.And) and isinstance(name, q.Condition):
+            if set(meaning.conditions) <= set(node.conditions):
+                first = meaning.conditions[0]
+                return all_of(
+                    name if part == first else part
+                    for part in node.conditions
+                    if part not in meaning.conditions[1:]
+                )
+        return name if node == meaning else node
+
+    return transform(query, change)
+
+
+def _unordered(query: q.Query) -> q.Query:
+    """The query with its AND conditions in one fixed order."""
+    return transform(
+        query,
+        lambda node: q.And(tuple(sorted(node.conditions, key=repr))) if isinstance(node, q.And) else node,
+    )
