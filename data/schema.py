@@ -43,6 +43,8 @@ class Column:
     synonyms: tuple[str, ...] = ()
     definition: str | None = None
     """The SQL of a named measure (NUMBER) or filter (BOOLEAN). Such a column is not in the database."""
+    has_placeholders: bool = False
+    """Some cells of a column of ISO dates hold no date, such as "" or "n/a"."""
 
 
 @dataclass(frozen=True)
