@@ -31,4 +31,8 @@ class Parse:
 class Parser(Protocol):
     """A model, ready to ask. Safe to share between threads."""
 
+    @property
+    def use_labels(self) -> bool:
+        """Whether it expects a Context that reads Spider's readable names."""
+
     def parse(self, linking: Linking, context: Context) -> Parse: ...

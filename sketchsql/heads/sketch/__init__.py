@@ -1,0 +1,1 @@
+"""The sketch: its slots, how they are filled, and how a Query is taken apart into them."""

@@ -1,0 +1,89 @@
+"""A trained model on ONNX Runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from sketchsql.context import Context
+from sketchsql.data.errors import InputError
+from sketchsql.heads.grammars import GRAMMARS
+from sketchsql.heads.scene import Scene
+from sketchsql.heads.search import Floats, Found, beam_search
+from sketchsql.heads.steps import StepArrays
+from sketchsql.inference.features import Featurizer
+from sketchsql.inference.folder import ModelFolder
+from sketchsql.inference.lexicon import Arrays
+from sketchsql.inference.parse import Parse
+from sketchsql.inference.pooling import pooled
+from sketchsql.linking.links import Linking
+
+
+class _Graph:
+    def __init__(self, content: bytes, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        self.session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self._inputs = [value.name for value in self.session.get_inputs()]
+        self._outputs = [value.name for value in self.session.get_outputs()]
+
+    def __call__(self, arrays: Arrays) -> Arrays:
+        outputs = self.session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        return dict(zip(self._outputs, outputs, strict=True))
+
+
+class Model:
+    """One question a call, so that no answer depends on another question. Safe to share between threads."""
+
+    def __init__(self, featurizer: Featurizer, graphs: Mapping[str, bytes], threads: int = 1) -> None:
+        """`graphs` holds the encoder, and one step of each head to use."""
+        self.settings = featurizer.settings
+        self._featurizer = featurizer
+        self._encoder = _Graph(graphs["encoder"], threads)
+        self._heads = {name: _Graph(content, 1) for name, content in graphs.items() if name != "encoder"}
+        self._grammars = {name: GRAMMARS[name](self.settings.paper_sketch) for name in self._heads}
+        self._starts = {
+            name: np.zeros(graph.session.get_outputs()[1].shape[1], dtype=np.float32)
+            for name, graph in self._heads.items()
+        }
+
+    @property
+    def use_labels(self) -> bool:
+        return self.settings.use_labels
+
+    def parse(self, linking: Linking, context: Context) -> Parse:
+        scene = Scene.narrowed(linking, context, self.settings.max_columns)
+        memory = self._encoder({name: array[None] for name, array in self._featurizer(scene).items()})
+        found = {name: self._search(name, scene, memory) for name in self._heads}
+        return pooled(found, float(memory["answerable"][0]))
+
+    def _search(self, head: str, scene: Scene, memory: Arrays) -> list[Found]:
+        def step(arrays: StepArrays, state: Floats) -> tuple[Floats, Floats]:
+            outputs = self._heads[head](memory | arrays._asdict() | {"state": state})
+            return outputs["scores"], outputs["next_state"]
+
+        return beam_search(self._grammars[head], scene, step, self._starts[head], self.settings.beam_size)
+
+
+def load_model(model: str | Path = "default", head: str | None = None, threads: int = 1) -> Model:
+    """Open a model folder. `head` is "sketch", "semql" or "both"; by default, all that the model has."""
+    folder = ModelFolder(model)
+    heads = chosen_heads(head) or folder.settings.heads
+    for name in heads:
+        if name not in folder.settings.heads:
+            raise InputError(
+                f"The model {model} has no {name} head, only: {', '.join(folder.settings.heads)}. "
+                f"Leave --head out, or train a model with --head {head}."
+            )
+        if name not in folder.parts:
+            raise InputError(f"The model {model} has a head of its own ({name}), which runs only in torch.")
+    graphs = {part: folder.read(part) for part in ("encoder", *heads)}
+    return Model(Featurizer(folder.settings, folder.lexicon()), graphs, threads)
+
+
+def chosen_heads(head: str | None) -> Sequence[str]:
+    return () if head is None else ("sketch", "semql") if head == "both" else (head,)

@@ -1,0 +1,101 @@
+"""What each epoch holds, batch by batch. It follows from the seed and the epoch alone."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from sketchsql.context import Context
+from sketchsql.data.database import Database
+from sketchsql.data.errors import InputError
+from sketchsql.data.examples import Example
+from sketchsql.data.hints import Hints
+from sketchsql.inference.settings import Settings
+from sketchsql.networks.network import Labelled
+from sketchsql.query.walk import walk
+from sketchsql.synthesis.blueprints import blueprints
+from sketchsql.synthesis.schemas import build_business
+from sketchsql.synthesis.written import written_queries
+from sketchsql.training.lessons import TODAY, Lesson, Teacher
+from sketchsql.training.sampling import sampled_scene
+
+BATCHES_PER_BUCKET = 100
+
+
+class Curriculum:
+    def __init__(self, files: Mapping[str, Sequence[Example]], teacher: Teacher, settings: Settings) -> None:
+        self._teacher, self._settings = teacher, settings
+        self.lessons = {name: list(teacher.lessons(examples)) for name, examples in files.items()}
+        self.skipped = dict(teacher.skipped.most_common())
+        if not any(self.lessons.values()):
+            causes = "; ".join(f"{cause} ({count})" for cause, count in self.skipped.items())
+            raise InputError(f"None of the examples can be trained on: {causes}.")
+        self._db_ids = list(dict.fromkeys(e.db_id for part in files.values() for e in part if not e.script))
+
+    def batches(self, epoch: int) -> list[list[Labelled]]:
+        settings = self._settings
+        rng = Random(f"{settings.seed} {epoch}")
+        lessons = [*self._from_files(epoch), *self._made_up(rng.randrange(2**31))]
+        rng.shuffle(lessons)
+        examples = [Labelled(sampled_scene(lesson, settings, rng), lesson.query) for lesson in lessons]
+        size, batches = settings.batch_size, []
+        for start in range(0, len(examples), size * BATCHES_PER_BUCKET):
+            bucket = sorted(examples[start : start + size * BATCHES_PER_BUCKET], key=_padding_order)
+            batches += [bucket[first : first + size] for first in range(0, len(bucket), size)]
+        rng.shuffle(batches)
+        return batches
+
+    def _from_files(self, epoch: int) -> Iterator[Lesson]:
+        """A share of a file is the next stretch of one fixed shuffle, so all of it is seen in turn."""
+        for name, lessons in self.lessons.items():
+            share = next((share for end, share in self._settings.shares.items() if name.endswith(end)), 1.0)
+            order = Random(self._settings.seed).sample(lessons, len(lessons))
+            count = round(share * len(order))
+            yield from (
+                order[position % len(order)] for position in range(epoch * count, (epoch + 1) * count)
+            )
+
+    def _made_up(self, seed: int) -> Iterator[Lesson]:
+        settings, rng = self._settings, Random(seed)
+        if settings.synthesized and self._db_ids:
+            for db_id, count in Counter(rng.choices(self._db_ids, k=settings.synthesized)).items():
+                context = self._teacher.context(db_id)
+                yield from self._synthesized(context, context, count, seed)
+        if settings.business_synthesized or settings.business_written:
+            businesses = [build_business(blueprint, seed) for blueprint in blueprints(held_out=False)]
+            counts = Counter(rng.choices(range(len(businesses)), k=settings.business_synthesized))
+            for index, business in enumerate(businesses):
+                shown = unaided(business.database, business.hints)
+                worded_on = Context(business.database, business.hints)
+                yield from self._synthesized(worded_on, shown, counts[index], seed)
+                yield from self._teacher.teachable(
+                    Lesson(question, shown, query)
+                    for question, query in written_queries(business, shown.graph, seed)
+                    if rng.random() < settings.business_written
+                )
+
+    def _synthesized(self, worded_on: Context, shown: Context, count: int, seed: int) -> Iterator[Lesson]:
+        from sketchsql.synthesis import synthesize
+
+        pairs = synthesize(worded_on, count, seed, TODAY, check=False)
+        return self._teacher.teachable(Lesson(pair.question, shown, pair.query, pair.today) for pair in pairs)
+
+
+def unaided(database: Database, hints: Hints | None) -> Context:
+    """A business without the synonyms that its questions were worded with, so the model must learn them."""
+    tables = tuple(
+        replace(table, synonyms=(), columns=tuple(replace(column, synonyms=()) for column in table.columns))
+        for table in database.schema.tables
+    )
+    bare = copy.copy(database)
+    bare.schema = replace(database.schema, tables=tables)
+    return Context(bare, hints)
+
+
+def _padding_order(example: Labelled) -> tuple[int, int]:
+    """Batch-mates should be alike in the length of their input and of their query."""
+    length = len(example.scene.items) + len(example.scene.linking.tokens)
+    return length // 8, sum(1 for _ in walk(example.query)) if example.query else 0
