@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -86,6 +86,8 @@ class ForeignKey:
     target: str
     target_columns: tuple[str, ...]
     inferred: bool = False
+    target_repeats: bool = field(default=False, compare=False)
+    """The target's columns turn out not to be unique, which SQLite and MySQL allow."""
 
 
 @dataclass(frozen=True)

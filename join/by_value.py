@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from sketchsql.data.schema import ForeignKey, Schema, Table
 from sketchsql.join.candidates import Match, NameIndex
-from sketchsql.join.evidence import SAMPLE_ROWS, Evidence, Value
+from sketchsql.join.evidence import Evidence, Value
 from sketchsql.join.keys import is_text, joined_pairs, keyless_columns, may_be_key
 
 FEWEST_TELLING_VALUES = 3
@@ -39,7 +39,8 @@ def _holders(schema: Schema, evidence: Evidence) -> dict[Value, list[Table]]:
         is_own = len(key) == 1 and (table.name, key) not in referring and not table.is_view
         if is_own and may_be_key(table.column(key[0])):
             values = evidence.values(table, key)
-            for value in values if _are_distinctive([cell for (cell,) in values]) else ():
+            is_whole = len(values) < evidence.sample_rows
+            for value in values if _are_distinctive([cell for (cell,) in values], is_whole) else ():
                 holders[value].append(table)
     return holders
 
@@ -53,11 +54,11 @@ def _holds_all(target: Table, table: Table, name: str, evidence: Evidence) -> bo
     )
 
 
-def _are_distinctive(cells: Sequence[str]) -> bool:
+def _are_distinctive(cells: Sequence[str], is_whole: bool) -> bool:
     """Letters turn up in any column of grades, and small numbers or a long run of them in any of amounts."""
     if not all(cell.removeprefix("-").isdecimal() and len(cell) < 20 for cell in cells):
         return sum(map(len, cells)) > 1.5 * len(cells)
-    if not 0 < len(cells) < SAMPLE_ROWS:
+    if not (cells and is_whole):
         return False
     low, high = min(map(int, cells)), max(map(int, cells))
     are_years = 1900 <= low <= high <= 2100

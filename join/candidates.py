@@ -94,12 +94,12 @@ class NameIndex:
                 self._tables[about].append((table, Match.KEY_NAME))
 
     def _key_owners(self, schema: Schema) -> Iterator[Table]:
-        """The tables whose primary key has a telling name. Of several with one name, those it is named after."""
+        """The tables whose primary key has a telling name. Where they share one, those it is named after."""
         referring = {(key.table, key.columns) for key in schema.foreign_keys}
         sharing: dict[tuple[str | None, Stems], list[Table]] = defaultdict(list)
         for table in schema.tables:
             if len(table.primary_key) == 1 and (table.name, table.primary_key) not in referring:
-                about, marker = subject(self.words[table.name][table.primary_key[0]])
+                about, _ = subject(self.words[table.name][table.primary_key[0]])
                 if not _UNTELLING.issuperset(about):
                     sharing[table.namespace, about].append(table)
         for (_, about), tables in sharing.items():
@@ -149,7 +149,7 @@ class NameIndex:
                 yield Candidate(target, match, len(about) - start, start > 0, convincing)
 
     def _by_second_key(self, table: Table, column: Column, about: Stems) -> Iterator[Candidate]:
-        """ "product_legacy_id" points at products if they have that column too."""
+        """A column product_legacy_id points at products if they have that column too."""
         for end in range(1, len(about)):
             for target, match in _near(table, self._tables.get(about[:end], [])):
                 if match is Match.WHOLE_NAME and (twin := target.find(column.name)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import islice
@@ -16,11 +17,15 @@ from sketchsql.data.schema import Table
 from sketchsql.join.findings import Findings
 
 GLANCE_ROWS = 40
-SAMPLE_ROWS = 1000
+FEWEST_SAMPLE_ROWS, MOST_SAMPLE_ROWS = 100, 1000
+SAMPLE_BUDGET = 100_000
+"""Rows, shared among the tables."""
 PROBED_VALUES = 100
 UNIQUE_ROWS = 1_000_000
 """How many rows are checked for repeats, on engines that cannot check them all in a moment."""
 TABLE_SECONDS, VIEW_SECONDS = 10.0, 0.5
+SCAN_SECONDS = 20.0
+"""For all the checks that go beyond a sample. Once it is spent, the remaining keys are judged by name."""
 
 Value: TypeAlias = tuple[str, ...]
 """The cells of a key, spelt so that 7, 7.0 and "7" are equal."""
@@ -32,7 +37,10 @@ class Evidence:
     def __init__(self, database: Database) -> None:
         self.dialect = database.dialect
         self._database = database
-        self._findings = Findings(database)
+        share = SAMPLE_BUDGET // max(len(database.schema.tables), 1)
+        self.sample_rows = min(MOST_SAMPLE_ROWS, max(FEWEST_SAMPLE_ROWS, share))
+        self._scan_seconds_left = SCAN_SECONDS
+        self.findings = Findings(database)
         self._samples: dict[tuple[str, tuple[str, ...]], list[Row]] = {}
         self._values: dict[tuple[str, tuple[str, ...]], dict[Value, Row]] = {}
         self._unreadable: set[str] = set()
@@ -56,7 +64,7 @@ class Evidence:
         """Whether no value occurs twice. Missing values do not count."""
         sample = self._sample(table, columns)
         unique = len(self.values(table, columns)) == sum(map(_is_present, sample))
-        if not unique or len(sample) < SAMPLE_ROWS:
+        if not unique or len(sample) < self.sample_rows:
             return unique if sample else None
         names = [quote(name, self.dialect) for name in columns]
         limit = "" if self.dialect == "duckdb" else f" LIMIT {UNIQUE_ROWS}"
@@ -65,8 +73,8 @@ class Evidence:
             f" WHERE {' AND '.join(f'{name} IS NOT NULL' for name in names)}"
             f" GROUP BY {', '.join(names)} HAVING count(*) > 1 LIMIT 1"
         )
-        return self._findings.recall(
-            sql, lambda: None if (rows := self._run(table, sql)) is None else not rows
+        return self.findings.recall(
+            sql, lambda: None if (rows := self._scan(table, sql)) is None else not rows
         )
 
     def containment(
@@ -84,28 +92,26 @@ class Evidence:
     def absent(self, table: Table, columns: tuple[str, ...], probes: dict[Value, Row]) -> list[Value] | None:
         """Those of the probes that no row holds. The table is searched only for what its sample lacks."""
         unseen = sorted(probes.keys() - self.values(table, columns).keys())
-        if not unseen or len(self._sample(table, columns)) < SAMPLE_ROWS:
+        if not unseen or len(self._sample(table, columns)) < self.sample_rows:
             return unseen
-        tests = (
-            f"{quote(name, self.dialect)} IN ({', '.join(self._literal(probes[value][i]) for value in unseen)})"
-            for i, name in enumerate(columns)
-        )
+        lists = (", ".join(self._literal(probes[value][i]) for value in unseen) for i in range(len(columns)))
+        tests = (f"{quote(name, self.dialect)} IN ({own})" for name, own in zip(columns, lists, strict=True))
         sql = f"{self._select(table, columns, 'SELECT DISTINCT')} WHERE {' AND '.join(tests)}"
 
         def search() -> list[bool] | None:
-            if (rows := self._run(table, sql)) is None:
+            if (rows := self._scan(table, sql)) is None:
                 return None
             held = {tuple(map(_spelling, row)) for row in rows}
             return [value in held for value in unseen]
 
-        found = self._findings.recall(sql, search)
+        found = self.findings.recall(sql, search)
         return (
             None if found is None else [value for value, held in zip(unseen, found, strict=True) if not held]
         )
 
     def _sample(self, table: Table, columns: tuple[str, ...]) -> list[Row]:
         if (table.name, columns) not in self._samples:
-            rows = self._run(table, f"{self._select(table, columns)} LIMIT {SAMPLE_ROWS}")
+            rows = self._run(table, f"{self._select(table, columns)} LIMIT {self.sample_rows}")
             self._samples[table.name, columns] = rows or []
         return self._samples[table.name, columns]
 
@@ -115,6 +121,12 @@ class Evidence:
 
     def _literal(self, cell: object) -> str:
         return _spelling(cell) if _is_number(cell) else exp.Literal.string(str(cell)).sql(self.dialect)
+
+    def _scan(self, table: Table, sql: str) -> list[Row] | None:
+        start = time.monotonic()
+        rows = self._run(table, sql) if self._scan_seconds_left > 0 else None
+        self._scan_seconds_left -= time.monotonic() - start
+        return rows
 
     def _run(self, table: Table, sql: str) -> list[Row] | None:
         if not self._database.has_rows or table.name in self._unreadable:

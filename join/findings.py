@@ -21,16 +21,20 @@ Outcome = TypeVar("Outcome")
 class Findings:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._has_news = False
 
     def recall(self, check: str, compute: Callable[[], Outcome | None]) -> Outcome | None:
         """The outcome of `check`, which must survive JSON. None, for a check that failed, is not kept."""
         name = _digest(check)
         if name not in self._outcomes and (outcome := compute()) is not None:
             self._outcomes[name] = outcome
-            if self._file:
-                with suppress(InputError), write_atomically(self._file) as file:
-                    json.dump({self._version: self._outcomes}, file)
+            self._has_news = True
         return self._outcomes.get(name)
+
+    def save(self) -> None:
+        if self._has_news and self._file:
+            with suppress(InputError), write_atomically(self._file) as file:
+                json.dump({self._version: self._outcomes}, file)
 
     @cached_property
     def _file(self) -> Path | None:

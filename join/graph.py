@@ -123,7 +123,7 @@ class KeyGraph:
 
 
 def _priced_keys(schema: Schema) -> Iterator[tuple[ForeignKey, int]]:
-    """The schema's keys, and those that each role borrows from its table, with the cost of joining on them."""
+    """The schema's keys, and those that each role borrows from its table, each with its cost."""
     roles_of: dict[str, list[str]] = {}
     for table in schema.tables:
         if table.role_of:

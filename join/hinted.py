@@ -13,6 +13,7 @@ from sketchsql.data.hints import ALL_COLUMNS, Definition, Hints
 from sketchsql.data.schema import Column, ColumnType, ForeignKey, Schema, Table
 from sketchsql.data.suggest import did_you_mean
 from sketchsql.join.evidence import Evidence
+from sketchsql.join.roles import with_roles
 
 
 class HintedSchema:
@@ -45,6 +46,8 @@ class HintedSchema:
 
     def with_columns(self, schema: Schema) -> Schema:
         """Adds the synonyms of columns, and a column for each measure and filter."""
+        if not (self._hints.measures or self._hints.filters or self._hints.column_synonyms):
+            return schema
         columns = {table.name: {c.name: c for c in table.columns} for table in schema.tables}
         kinds = ((self._hints.measures, ColumnType.NUMBER), (self._hints.filters, ColumnType.BOOLEAN))
         for definitions, kind in kinds:
@@ -118,6 +121,8 @@ class HintedSchema:
     def _table(self, name: str, place: str) -> Table:
         if (table := self._schema.find(name)) is None:
             self._fail_if_hidden(name, ALL_COLUMNS, place)
+            if role := with_roles(self._schema).find(name):
+                self._fail(place, f'"{name}" is a role, so put this hint under "{role.role_of}".')
             known = (table.name for table in self._schema.tables)
             self._fail(place, f'there is no table "{name}".{did_you_mean(name, known)}')
         return table

@@ -46,12 +46,11 @@ def _options(table: Table, things: Collection[Stems]) -> list[tuple[Column, bool
         names_another = not is_own and any(about[start:] in things for start in range(len(about)))
         if not may_be_key(column) or names_another:
             continue
+        leads = position == 0 and (marker or column.type is ColumnType.TEXT)
         if (is_own and marker in ID_WORDS) or (position == 0 and name.lower() == f"{initials}id"):
             options.append((column, True))
         elif is_own and marker:
             options.append((column, position == 0 and bool(about)))
-        elif column.unique or _NATURAL_KEYS.issuperset(words):
-            options.append((column, False))
-        elif position == 0 and (marker or column.type is ColumnType.TEXT):
+        elif column.unique or leads or _NATURAL_KEYS.issuperset(words):
             options.append((column, False))
     return sorted(options, key=lambda option: not option[1])

@@ -41,7 +41,7 @@ class TreeSearch:
                 step, cost = next(iter(steps.items()))
                 if step.one_to_one:
                     moves = [(Stage.FREE, Stage.FREE), (Stage.LOOKED_UP, Stage.LOOKED_UP)]
-                elif step.to_many:
+                elif not step.follows_key:
                     moves = [(Stage.FREE, Stage.FREE)]
                 else:
                     moves = [(Stage.FREE, Stage.LOOKED_UP), (Stage.LOOKED_UP, Stage.LOOKED_UP)]
@@ -59,7 +59,7 @@ class TreeSearch:
             closure.add_edge(start, end, weight=cost, path=path)
         trees = [self._expand(closure, terminals)]
         if _shared_lookups(trees[0]) and len(terminals) > 2:
-            # Two paths that are sound apart can meet at a lookup. With that as a leaf, the rest joins otherwise.
+            # Two sound paths can meet at a lookup. With that as a leaf, the rest joins another way.
             trees += (self._expand(_with_leaf(closure, terminal), terminals) for terminal in terminals)
         return min(trees, key=self._cost)
 

@@ -16,7 +16,7 @@ class JoinStep:
     table: str
     key: ForeignKey
     one_to_one: bool = False
-    """The key's own columns are unique, so neither side repeats the other."""
+    """The key's own columns are unique, so no two rows refer to the same one."""
 
     @property
     def follows_key(self) -> bool:
@@ -31,7 +31,7 @@ class JoinStep:
     @property
     def to_many(self) -> bool:
         """A row of `parent` may meet several rows of `table`."""
-        return not self.follows_key and not self.one_to_one
+        return self.key.target_repeats if self.follows_key else not self.one_to_one
 
     @property
     def column_pairs(self) -> tuple[tuple[str, str], ...]:
