@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
+from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
-from sketchsql.query.writer.plan import Plan, aggregates_of
+from sketchsql.query.writer.facts import aggregates_of
 from sketchsql.query.writer.sources import Stage
-from sketchsql.query.writer.syntax import Sql, binary, case_when, is_null, literal, window
+from sketchsql.query.writer.syntax import (
+    Sql,
+    binary,
+    case_when,
+    cast,
+    chain,
+    is_null,
+    literal,
+    or_else,
+    unless_equal,
+    window,
+)
 
 if TYPE_CHECKING:
     from sketchsql.query.writer.block import Block
 
-NATIVE_MEDIAN = frozenset(
-    {"postgres", "duckdb", "snowflake", "redshift", "oracle", "databricks", "clickhouse"}
-)
+NATIVE_MEDIAN = frozenset({"postgres", "duckdb", "snowflake", "oracle", "databricks"})
+_EXACT_AVERAGE = frozenset({"sqlite", "postgres", "duckdb"})
 _FUNCTIONS: dict[q.Function, type[Sql]] = {
     q.Function.COUNT: exp.Count,
     q.Function.SUM: exp.Sum,
@@ -28,43 +38,76 @@ _FUNCTIONS: dict[q.Function, type[Sql]] = {
 }
 
 
-def apply_function(function: q.Function, value: Sql, dialect: str) -> Sql:
+def apply_function(function: q.Function, value: Sql, dialect: str, distinct: bool = False) -> Sql:
     if function is q.Function.MEDIAN and dialect == "postgres":
         order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
         return exp.WithinGroup(this=exp.PercentileCont(this=literal(0.5)), expression=order)
-    return _FUNCTIONS[function](this=value)
+    if function is q.Function.MEDIAN or (function is q.Function.AVG and dialect not in _EXACT_AVERAGE):
+        value = cast(value, "DOUBLE")  # or the result is rounded to the scale of its input
+    return _FUNCTIONS[function](this=exp.Distinct(expressions=[value]) if distinct else value)
 
 
 def write_aggregate(aggregate: q.Aggregate, block: Block) -> Sql:
-    if aggregate.overall:
-        whole = q.Select((replace(aggregate, overall=False),), block.original.select.where)
-        return exp.Subquery(this=block.statement.write_plan(Plan(whole, block.original.joins)))
+    plan, function = block.plan, aggregate.function
+    if aggregate in plan.apart:
+        return exp.Subquery(this=block.statement.write_plan(plan.apart[aggregate]))
     if aggregate in block.prepared:
         return block.prepared[aggregate].copy()
-    value = _value(aggregate, block)
-    if aggregate.distinct and not isinstance(aggregate.argument, q.Rows):
-        value = exp.Distinct(expressions=[value])
-    return apply_function(aggregate.function, value, block.setting.dialect)
+    if aggregate in plan.counted_by:
+        key = block.source.column(plan.counted_by[aggregate])
+        key = case_when(block.write(aggregate.where), key) if aggregate.where else key
+        return apply_function(function, key, block.setting.dialect, distinct=True)
+    for table, rollup in plan.rollups.items():
+        if aggregate in rollup.parts:
+            names = dict(
+                zip(rollup.plan.select.items, block.statement.rollup_names(rollup.plan), strict=True)
+            )
+            parts = [block.source.column(q.Column(table, names[part])) for part in rollup.parts[aggregate]]
+            return _combined(function, parts, block.setting.dialect)
+    distinct = (
+        aggregate.distinct
+        and function is not q.Function.MEDIAN
+        and not isinstance(aggregate.argument, q.Rows)
+    )
+    return apply_function(function, _value(aggregate, block), block.setting.dialect, distinct)
+
+
+def _combined(function: q.Function, parts: list[Sql], dialect: str) -> Sql:
+    """An aggregate, from the partial ones of a rollup."""
+    if function is q.Function.AVG:
+        total, count = (exp.Sum(this=part) for part in parts)
+        return binary(exp.Div, cast(total, "DOUBLE"), unless_equal(count, 0))
+    if function is q.Function.COUNT:
+        counted = or_else(exp.Sum(this=parts[0]), 0)
+        return counted if dialect == "sqlite" else cast(counted, "BIGINT")
+    return apply_function(function, parts[0], dialect)
 
 
 def _value(aggregate: q.Aggregate, block: Block) -> Sql:
     """What the aggregate takes from each row: NULL from one that does not count."""
+    argument, setting = aggregate.argument, block.setting
     tests = [block.write(aggregate.where)] if aggregate.where else []
     tests += [block.once[aggregate].copy()] if aggregate in block.once else []
-    if isinstance(aggregate.argument, q.Rows):
-        value = block.row_marker(aggregate.argument.table) or (literal(1) if tests else exp.Star())
+    if isinstance(argument, q.Rows):
+        value = block.row_marker(argument.table) or (literal(1) if tests else exp.Star())
+    elif (
+        aggregate.function is not q.Function.COUNT
+        and setting.type_of(argument) is ColumnType.BOOLEAN
+        and not setting.spider_form
+    ):
+        yes, no = (
+            block.write(q.Comparison(argument, q.Comparator.EQ, q.Flag(flag))) for flag in (True, False)
+        )
+        value = exp.Case(ifs=[exp.If(this=yes, true=literal(1)), exp.If(this=no, true=literal(0))])
     else:
-        value = block.write(aggregate.argument)
-    return case_when(tests[0] if len(tests) == 1 else binary(exp.And, *tests), value) if tests else value
+        value = block.write(argument)
+    return case_when(chain(exp.And, tests), value) if tests else value
 
 
 def stage_aggregates(block: Block, select: Sql) -> Sql:
     """Put derived tables between the rows and the aggregates that need them. Returns the outermost SELECT."""
-    aggregates = aggregates_of(block.plan.select)
-    medians = [each for each in aggregates if each.function is q.Function.MEDIAN]
-    repeated = [
-        each for each in aggregates if each in block.plan.grains or (each in medians and each.distinct)
-    ]
+    medians = [each for each in aggregates_of(block.plan.select) if each.function is q.Function.MEDIAN]
+    repeated = [*block.plan.grains, *(median for median in medians if median.distinct)]
     if repeated:
         stage = Stage(block.source, select, block.statement)
         for aggregate in repeated:
@@ -72,19 +115,15 @@ def stage_aggregates(block: Block, select: Sql) -> Sql:
             number = window(exp.RowNumber(), same, [block.statement.ordered(same[-1].copy())])
             block.once[aggregate] = binary(exp.EQ, stage.add(number, "occurrence"), 1)
         block.source, select = stage, stage.outer
-    if block.setting.dialect in NATIVE_MEDIAN:
-        for median in medians:
-            block.prepared[median] = apply_function(
-                median.function, _value(median, block), block.setting.dialect
-            )
-    elif medians:
+    if medians and block.setting.dialect not in NATIVE_MEDIAN:
         stage = Stage(block.source, select, block.statement)
         for median in medians:
             value = _value(median, block)
             in_middle = middle_rows(value, _group_keys(block), stage)
-            block.prepared[median] = exp.Avg(this=case_when(in_middle, stage.add(value, "measured")))
-        for aggregate in repeated:
-            block.once[aggregate].set("this", stage.add(block.once[aggregate].this, "occurrence"))
+            middle = case_when(in_middle, stage.add(value, "measured"))
+            block.prepared[median] = apply_function(q.Function.AVG, middle, block.setting.dialect)
+        for test in block.once.values():
+            test.set("this", stage.add(test.this, "occurrence"))
         block.source, select = stage, stage.outer
     return select
 
@@ -95,10 +134,9 @@ def _group_keys(block: Block) -> list[Sql]:
 
 def _sameness(aggregate: q.Aggregate, block: Block) -> list[Sql]:
     """Joined rows that agree in these are one row to the aggregate."""
-    if aggregate.distinct and not isinstance(aggregate.argument, q.Rows):
+    if aggregate not in block.plan.grains:
         return [_value(aggregate, block)]
-    tables = block.plan.grains[aggregate]
-    same = [block.source.column(column) for table in tables for column in block.identity(table)]
+    same = block.row_keys(block.plan.grains[aggregate])
     return [*same, case_when(block.write(aggregate.where), literal(1))] if aggregate.where else same
 
 

@@ -14,7 +14,7 @@ from sketchsql.query.writer.expressions import write_expression
 from sketchsql.query.writer.joins import key_columns
 from sketchsql.query.writer.labels import column_names
 from sketchsql.query.writer.plan import Plan
-from sketchsql.query.writer.sources import Source, Stage, Tables
+from sketchsql.query.writer.sources import ROW_NUMBER, Source, Stage, Tables
 from sketchsql.query.writer.syntax import Sql, add_filter, binary, literal, window
 
 if TYPE_CHECKING:
@@ -22,10 +22,9 @@ if TYPE_CHECKING:
 
 
 class Block:
-    def __init__(self, plan: Plan, statement: Statement, original: Plan | None = None) -> None:
-        self.plan, self.original = plan, original or plan
-        self.statement, self.setting = statement, statement.setting
-        self.tables = Tables(plan.joins, statement)
+    def __init__(self, plan: Plan, statement: Statement) -> None:
+        self.plan, self.statement, self.setting = plan, statement, statement.setting
+        self.tables = Tables(plan, statement)
         self.source: Source = self.tables
         self.prepared: dict[q.Aggregate, Sql] = {}
         """Aggregates whose SQL rests on a derived table."""
@@ -33,61 +32,76 @@ class Block:
         """For an aggregate that meets a row several times, a test that holds for one of them."""
 
     def write(self, node: q.Expression | q.Condition) -> Sql:
-        sql = write_condition(node, self) if isinstance(node, q.Condition) else write_expression(node, self)
-        return self._rewritten(node, sql)
+        if isinstance(node, q.Condition):
+            condition = self.setting.rewritten(node)
+            return self._rewritten(condition, write_condition(condition, self))
+        return self._rewritten(node, write_expression(node, self))
 
     def _rewritten(self, node: q.Node, sql: Sql) -> Sql:
         for rewrite in self.setting.sql_rewrites:
             sql = rewrite(node, sql, self)
         return sql
 
-    def identity(self, table: str) -> tuple[q.Column, ...]:
-        return self.setting.identity(table) or self.setting.stored_columns(table)
+    def row_keys(self, tables: Sequence[str]) -> list[Sql]:
+        """Values that differ for each combination of these tables' rows."""
+        keys = (self.setting.identity(table) or (q.Column(table, ROW_NUMBER),) for table in tables)
+        return [self.source.column(column) for key in keys for column in key]
 
     def row_marker(self, table: str) -> Sql | None:
-        """For a table under a LEFT JOIN, a column that is NULL just where it has no row."""
-        if table not in self.plan.outer:
-            return None
-        step = next(step for step in self.plan.joins.steps if step.table == table)
-        return self.source.column(key_columns(step)[1][0])
+        """For a table that a LEFT JOIN may leave out, a column that is NULL just where it does."""
+        for step in reversed(self.plan.joins.steps):
+            if step.table == table:
+                if table in self.plan.outer:
+                    return self.source.column(key_columns(step)[1][0])
+                table = step.parent
+        return None
 
     def write_select(self, names: Sequence[str] | None) -> Sql:
-        block = self.plan.select
-        select = self.tables.select_from(self)
+        block, plan = self.plan.select, self.plan
+        if not plan.reads_rows:
+            return exp.Select(expressions=self._items(names))
+        select = self.tables.select_from(self.write)
         if block.where:
             add_filter(select, self.write(block.where))
         select = stage_aggregates(self, select)
-        if block.group_by:
-            select.set("group", exp.Group(expressions=[self.write(key) for key in block.group_by]))
+        if keys := [*self.row_keys(plan.once_per), *map(self._output, block.group_by)]:
+            select.set("group", exp.Group(expressions=keys))
         if block.having:
             select.set("having", exp.Having(this=self.write(block.having)))
 
-        if block.limit and (block.limit.per or self.plan.keep_ties):
-            select = self._ranked(select, block.limit, names or column_names(block, self.setting))
+        if block.limit and (block.limit.per or plan.keep_ties):
+            return self._first_by_rank(select, block.limit, names)
+        if block.distinct and not self.setting.spider_form and self._sorts_by_hidden_values():
+            select = self._distinct_by_first_place(select, names)
         else:
             select.set("expressions", self._items(names))
-            if block.order_by:
-                select.set("order", exp.Order(expressions=self._sort_keys()))
-            if block.limit:
-                select.set("limit", exp.Limit(expression=literal(block.limit.count)))
-        if block.distinct:
-            select.set("distinct", exp.Distinct())
+            select.set("distinct", exp.Distinct() if block.distinct else None)
+            select.set("order", exp.Order(expressions=self._sort_keys()) if block.order_by else None)
+        if block.limit:
+            select.set("limit", exp.Limit(expression=literal(block.limit.count)))
         return select
 
-    def _items(self, names: Sequence[str] | None) -> list[Sql]:
-        block = self.plan.select
-        if self.setting.spider_form and not names and self.source is self.tables:
-            return [
-                self._star(item) if isinstance(item, q.Rows) else self.write(item) for item in block.items
-            ]
-        # `*` is spelled out, because it would also bring the columns that the hints hide.
-        pairs = zip(
-            self.setting.spelled_out(block.items), names or column_names(block, self.setting), strict=True
-        )
-        return [self.statement.named(self.write(item), name) for item, name in pairs]
+    def _output(self, item: q.Expression) -> Sql:
+        is_link = isinstance(item, q.Column) and item in self.plan.link
+        return self.source.column(item) if is_link else self.write(item)  # type: ignore[arg-type]
 
-    def _star(self, rows: q.Rows) -> Sql:
-        return self.tables.star(rows.table) if self.plan.joins.steps else exp.Star()
+    def _named_items(self, names: Sequence[str] | None) -> list[tuple[Sql, str]]:
+        # `*` is spelled out, because it would also bring the columns that the hints hide.
+        items = map(self._output, self.setting.spelled_out(self.plan.select.items))
+        return list(zip(items, names or column_names(self.plan.select, self.setting), strict=True))
+
+    def _items(self, names: Sequence[str] | None) -> list[Sql]:
+        items, tables = self.plan.select.items, self.plan.joins.tables
+        if names or not self.setting.spider_form or self.source is not self.tables:
+            return [self.statement.named(value, name) for value, name in self._named_items(names)]
+        if len(tables) > 1 and items == tuple(map(q.Rows, tables)):
+            return [exp.Star()]
+        return [
+            (self.tables.star(item.table) if len(tables) > 1 else exp.Star())
+            if isinstance(item, q.Rows)
+            else self.write(item)
+            for item in items
+        ]
 
     def _sort_keys(self) -> list[Sql]:
         return [
@@ -95,23 +109,35 @@ class Block:
             for key in self.plan.select.order_by
         ]
 
-    def _ranked(self, select: Sql, limit: q.Limit, names: Sequence[str]) -> Sql:
-        """The first rows by rank, which is how to keep ties, or some rows of each group."""
+    def _sorts_by_hidden_values(self) -> bool:
+        shown = self.setting.spelled_out(self.plan.select.items)
+        return any(key.expression not in shown for key in self.plan.select.order_by)
+
+    def _numbered(self, select: Sql, names: Sequence[str] | None, number: Sql) -> tuple[Stage, Sql]:
+        """The block as a derived table in which a window function numbers the rows, and that number."""
+        stage = Stage(self.source, select, self.statement)
+        stage.outer.set("expressions", [stage.add(value, name) for value, name in self._named_items(names)])
+        return stage, stage.add(number, "place")
+
+    def _distinct_by_first_place(self, select: Sql, names: Sequence[str] | None) -> Sql:
+        stage, place = self._numbered(select, names, window(exp.RowNumber(), [], self._sort_keys()))
+        stage.outer.set("group", exp.Group(expressions=[item.copy() for item in stage.outer.expressions]))
+        stage.outer.set("order", exp.Order(expressions=[self.statement.ordered(exp.Min(this=place))]))
+        return stage.outer
+
+    def _first_by_rank(self, select: Sql, limit: q.Limit, names: Sequence[str] | None) -> Sql:
+        """This is how to keep ties, or some rows of each group."""
         block, statement = self.plan.select, self.statement
-        stage = Stage(self.source, select, statement)
-        items = self.setting.spelled_out(block.items)
-        shown = [stage.add(self.write(item), name) for item, name in zip(items, names, strict=True)]
         partition = [self.write(limit.per)] if limit.per else []
         order = self._sort_keys() or [statement.ordered(key.copy()) for key in partition]
-        rank = stage.add(
-            window(exp.Rank() if self.plan.keep_ties else exp.RowNumber(), partition, order), "place"
-        )
-        outer = stage.outer
-        outer.set("expressions", shown)
-        add_filter(outer, binary(exp.LTE if limit.count != 1 else exp.EQ, rank, limit.count))
+        number = window(exp.Rank() if self.plan.keep_ties else exp.RowNumber(), partition, order)
+        stage, place = self._numbered(select, names, number)
+        outer, items = stage.outer, self.setting.spelled_out(block.items)
+        add_filter(outer, binary(exp.EQ if limit.count == 1 else exp.LTE, place, limit.count))
+        outer.set("distinct", exp.Distinct() if block.distinct else None)
         if limit.per and (limit.per in items or not block.distinct):
-            group = shown[items.index(limit.per)].copy() if limit.per in items else None
-            keys = [group or stage.add(self.write(limit.per), "part")]
-            keys += [] if block.distinct or limit.count == 1 else [rank.copy()]
+            shown = outer.expressions[items.index(limit.per)].copy() if limit.per in items else None
+            keys = [shown or stage.add(self.write(limit.per), "part")]
+            keys += [] if block.distinct or limit.count == 1 else [place.copy()]
             outer.set("order", exp.Order(expressions=[statement.ordered(key) for key in keys]))
         return outer

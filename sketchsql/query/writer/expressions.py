@@ -55,7 +55,4 @@ def _arithmetic(node: q.Arithmetic, block: Block) -> Sql:
         )
     if node.operation is q.Operation.SUBTRACT and left_type.is_temporal and right_type.is_temporal:
         return dates.days_between(left, right, left_type is right_type is ColumnType.TIMESTAMP)
-    sql = binary(_OPERATORS[node.operation], left, right)
-    if node.operation is q.Operation.DIVIDE:
-        sql.set("typed", setting.spider_form)  # or sqlglot would add a cast of its own
-    return sql
+    return binary(_OPERATORS[node.operation], left, right)

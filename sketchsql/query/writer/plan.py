@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sketchsql.data.schema import Column, ColumnType, Schema
-from sketchsql.join import JoinTree, KeyGraph
+from sketchsql.join import JoinStep, JoinTree, KeyGraph
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
-from sketchsql.query.walk import children, walk_block
+from sketchsql.query.writer.facts import type_of
 
 if TYPE_CHECKING:
     from sketchsql.query.writer.block import Block
@@ -21,16 +21,38 @@ if TYPE_CHECKING:
 class Plan:
     select: q.Select
     joins: JoinTree
+    link: tuple[q.Column, ...] = ()
+    """In a subquery, the key columns that tie it to the block around it. They are compared as stored."""
     outer: Mapping[str, q.Condition | None] = field(default_factory=dict)
     """The tables under a LEFT JOIN, each with what its ON asks beside the key."""
-    keep_ties: bool = False
+    filters: Mapping[JoinStep, Plan] = field(default_factory=dict)
+    """Branches that are not joined: the step's parent only has to have a row in them."""
+    rollups: Mapping[str, Rollup] = field(default_factory=dict)
+    """Tables that stand for a whole branch, aggregated to one row for each row of their parent."""
+    apart: Mapping[q.Aggregate, Plan] = field(default_factory=dict)
+    """Aggregates that a scalar subquery computes."""
+    reads_rows: bool = True
+    """False when those subqueries are all there is, so the block needs no FROM."""
     grains: Mapping[q.Aggregate, tuple[str, ...]] = field(default_factory=dict)
-    """For an aggregate whose rows the joins repeat, the tables whose rows it must take only once."""
+    """For an aggregate whose rows the joins repeat, the tables whose rows it takes only once."""
+    counted_by: Mapping[q.Aggregate, q.Column] = field(default_factory=dict)
+    """The same for a count of rows that one key column tells apart."""
+    once_per: tuple[str, ...] = ()
+    """The same for a listing."""
+    keep_ties: bool = False
 
-    def changed(self, **clauses: object) -> Plan:
-        return replace(self, select=replace(self.select, **clauses))  # type: ignore[arg-type]
+    def changed(self, **clauses: Any) -> Plan:
+        return replace(self, select=replace(self.select, **clauses))
 
 
+@dataclass(frozen=True)
+class Rollup:
+    plan: Plan
+    parts: Mapping[q.Aggregate, tuple[q.Aggregate, ...]]
+    """For each aggregate of the outer block, the items of `plan` that it is put together from."""
+
+
+NodeRewrite: TypeAlias = Callable[[q.Node, "Setting"], q.Node]
 PlanRewrite: TypeAlias = Callable[[Plan, "Setting"], Plan]
 SqlRewrite: TypeAlias = Callable[[q.Node, "Sql", "Block"], "Sql"]
 
@@ -40,10 +62,12 @@ class Setting:
     graph: KeyGraph
     dialect: str = "sqlite"
     calendar: Calendar = DEFAULT_CALENDAR
+    node_rewrites: tuple[NodeRewrite, ...] = ()
+    """Applied in turn to each condition and query, before it is written."""
     plan_rewrites: tuple[PlanRewrite, ...] = ()
-    """Applied in turn to each block before it is written."""
+    """Applied in turn to each block, before it is written."""
     sql_rewrites: tuple[SqlRewrite, ...] = ()
-    """Applied in turn to each expression and condition, and the SQL just written for it."""
+    """Applied in turn to each expression, condition and sort key, with the SQL just written for it."""
     spider_form: bool = False
     """Write for Spider's scorer rather than for people."""
 
@@ -51,8 +75,16 @@ class Setting:
     def schema(self) -> Schema:
         return self.graph.schema
 
+    def rewritten(self, node: Any) -> Any:
+        for rewrite in self.node_rewrites:
+            node = rewrite(node, self)
+        return node
+
     def column(self, column: q.Column) -> Column:
         return self.schema.column(column.table, column.name)
+
+    def is_nullable(self, column: q.Column) -> bool:
+        return self.column(column).nullable and (column.name,) != self.schema.table(column.table).primary_key
 
     def stored_columns(self, table: str) -> tuple[q.Column, ...]:
         return tuple(q.Column(table, c.name) for c in self.schema.table(table).columns if not c.definition)
@@ -75,55 +107,3 @@ class Setting:
 
     def type_of(self, node: q.Node) -> ColumnType:
         return type_of(node, self.schema)
-
-
-def type_of(node: q.Node, schema: Schema) -> ColumnType:
-    match node:
-        case q.Column(table, name):
-            return schema.column(table, name).type
-        case q.Period() | q.DateBucket(q.Unit.DAY | q.Unit.WEEK):
-            return ColumnType.DATE
-        case q.Text() | q.DateBucket(q.Unit.MONTH | q.Unit.QUARTER):
-            return ColumnType.TEXT
-        case q.Aggregate(q.Function.MIN | q.Function.MAX, argument):
-            return type_of(argument, schema)
-        case q.Arithmetic(q.Operation.ADD | q.Operation.SUBTRACT, left, right):
-            first, second = type_of(left, schema), type_of(right, schema)
-            if first.is_temporal and not second.is_temporal:
-                return first
-            if second.is_temporal and not first.is_temporal and node.operation is q.Operation.ADD:
-                return second
-        case q.Select(items) if not isinstance(items[-1], q.Rows):
-            return type_of(items[-1], schema)
-        case q.Compound(_, left):
-            return type_of(left, schema)
-        case q.Summary((q.Function.MIN | q.Function.MAX,), source):
-            return type_of(source, schema)
-    return ColumnType.NUMBER
-
-
-def aggregates_of(node: q.Node) -> tuple[q.Aggregate, ...]:
-    """The aggregates that a block computes over its own groups."""
-    found = (part for part in walk_block(node) if isinstance(part, q.Aggregate) and not part.overall)
-    return tuple(dict.fromkeys(found))
-
-
-def row_values(node: q.Node) -> Iterator[q.Column | q.Rows | q.DateBucket | q.DatePart | q.Related]:
-    """What an expression or condition reads from single rows, outside any aggregate."""
-    if isinstance(node, q.Column | q.Rows | q.DateBucket | q.DatePart | q.Related):
-        yield node
-    elif not isinstance(node, q.Aggregate):
-        for child in children(node):
-            if not isinstance(child, q.Query):
-                yield from row_values(child)
-
-
-def conjuncts(condition: q.Condition | None) -> tuple[q.Condition, ...]:
-    if isinstance(condition, q.And):
-        return tuple(each for part in condition.conditions for each in conjuncts(part))
-    return () if condition is None else (condition,)
-
-
-def all_of(*conditions: q.Condition | None) -> q.Condition | None:
-    parts = tuple(dict.fromkeys(each for part in conditions for each in conjuncts(part)))
-    return q.And(parts) if len(parts) > 1 else next(iter(parts), None)

@@ -28,10 +28,13 @@ def _generator_class(name: str) -> type[Generator]:
         def neq_sql(self, expression: Sql) -> Any:
             return self.binary(expression, "!=")
 
+        def div_sql(self, expression: Sql) -> Any:
+            return self.binary(expression, "/")  # sqlglot would add casts of its own
+
         def not_sql(self, expression: Sql) -> Any:
             test = expression.this
             if isinstance(test, exp.Is):
-                return self.binary(test, "IS NOT")
+                return f"{self.sql(test, 'this')} IS NOT NULL"
             if isinstance(test, exp.Between):
                 value, low, high = (self.sql(test, part) for part in ("this", "low", "high"))
                 return f"{value} NOT BETWEEN {low} AND {high}"

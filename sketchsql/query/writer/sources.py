@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 from sqlglot import exp
 
-from sketchsql.join import JoinTree
+from sketchsql.data.schema import Table
+from sketchsql.join import JoinStep
 from sketchsql.query import tree as q
 from sketchsql.query.writer.joins import key_columns
 from sketchsql.query.writer.names import unused
-from sketchsql.query.writer.syntax import Sql, binary, chain
+from sketchsql.query.writer.plan import Plan
+from sketchsql.query.writer.syntax import Sql, add_filter, binary, cast, chain, row_of, window
 
 if TYPE_CHECKING:
-    from sketchsql.query.writer.block import Block
     from sketchsql.query.writer.statement import Statement
+
+ROW_NUMBER = "row number"
+"""The column added to a table that has no key, when its rows must be told apart."""
 
 
 class Source(Protocol):
@@ -25,9 +30,9 @@ class Source(Protocol):
 class Tables:
     """A FROM clause. A lone table goes by its own name."""
 
-    def __init__(self, joins: JoinTree, statement: Statement, always_alias: bool = False) -> None:
-        self.joins, self.statement = joins, statement
-        aliased = joins.tables if joins.steps or always_alias else ()
+    def __init__(self, plan: Plan, statement: Statement) -> None:
+        self.plan, self.statement, self.setting = plan, statement, statement.setting
+        aliased = plan.joins.tables if plan.joins.steps and plan.reads_rows else ()
         self.aliases = {table: statement.alias(table) for table in aliased}
 
     def column(self, column: q.Column) -> Sql:
@@ -36,29 +41,65 @@ class Tables:
     def star(self, table: str) -> Sql:
         return exp.Column(this=exp.Star(), table=self.statement.name(self.aliases[table]))
 
-    def select_from(self, block: Block) -> Sql:
-        """A SELECT that has this FROM and nothing else yet."""
-        joins = []
-        for step in self.joins.steps:
-            tests = [
-                binary(exp.EQ, self.column(a), self.column(b))
-                for a, b in zip(*key_columns(step), strict=True)
-            ]
-            tests += [block.write(asked)] if (asked := block.plan.outer.get(step.table)) else []
-            side = "LEFT" if step.table in block.plan.outer else None
-            joins.append(exp.Join(this=self._table(step.table), side=side, on=chain(exp.And, tests)))
-        return exp.Select(from_=exp.From(this=self._table(self.joins.root)), joins=joins)
+    def stored(self, name: str) -> Table:
+        table = self.setting.schema.table(name)
+        return self.setting.schema.find(table.role_of) or table if table.role_of else table
+
+    def select_from(self, write: Callable[[q.Condition], Sql]) -> Sql:
+        """A SELECT that has this FROM, its branches' filters, and nothing else yet."""
+        plan, root = self.plan, self.plan.joins.root
+        # Inner joins beneath a LEFT JOIN stand or fall with it, so they go in parentheses with its table.
+        head_of = {root: root}
+        inner: dict[str, list[Sql]] = {table: [] for table in (root, *plan.outer)}
+        for step in plan.joins.steps:
+            head = head_of[step.table] = step.table if step.table in plan.outer else head_of[step.parent]
+            if head != step.table:
+                inner[head].append(exp.Join(this=self._table(step.table), on=chain(exp.And, self._on(step))))
+        filters: dict[str, list[Sql]] = {table: [] for table in inner}
+        for step, branch in plan.filters.items():
+            keys = row_of([self.column(column) for column in key_columns(step)[0]])
+            members = exp.Subquery(this=self.statement.write_plan(branch))
+            filters[head_of[step.parent]].append(exp.In(this=keys, query=members))
+
+        select = exp.Select(from_=exp.From(this=self._table(root)), joins=inner[root])
+        for step in (step for step in plan.joins.steps if step.table in plan.outer):
+            table, asked = self._table(step.table), plan.outer[step.table]
+            if inner[step.table]:
+                table.set("joins", inner[step.table])
+                table = exp.Subquery(this=table)
+            tests = [*self._on(step), *([write(asked)] if asked else []), *filters[step.table]]
+            select.append("joins", exp.Join(this=table, side="LEFT", on=chain(exp.And, tests)))
+        for test in filters[root]:
+            add_filter(select, test)
+        return select
+
+    def _on(self, step: JoinStep) -> list[Sql]:
+        tests = []
+        for pair in zip(*key_columns(step), strict=True):
+            sides = [self.column(column) for column in pair]
+            if self.setting.dialect == "postgres" and len(set(map(self.setting.type_of, pair))) > 1:
+                sides = [cast(side, "TEXT") for side in sides]  # the others convert by themselves
+            tests.append(binary(exp.EQ, *sides))
+        return tests
 
     def _table(self, name: str) -> Sql:
-        statement, schema = self.statement, self.statement.setting.schema
-        table = schema.table(name)
-        stored = schema.find(table.role_of) or table if table.role_of else table
-        alias = self.aliases.get(name)
-        return exp.Table(
+        plan, statement, stored = self.plan, self.statement, self.stored(name)
+        if name in plan.rollups:
+            return statement.derived(statement.write_rollup(plan.rollups[name].plan), self.aliases[name])
+        table = exp.Table(
             this=statement.name(stored.stored_name or stored.name),
             db=statement.name(stored.namespace) if stored.namespace else None,
-            alias=exp.TableAlias(this=statement.name(alias)) if alias else None,
         )
+        told_apart = any(name in tables for tables in (plan.once_per, *plan.grains.values()))
+        if told_apart and not self.setting.identity(name):
+            columns = [statement.column(column.name) for column in self.setting.stored_columns(name)]
+            columns.append(statement.named(window(exp.RowNumber(), []), ROW_NUMBER))
+            return statement.derived(
+                exp.Select(expressions=columns, from_=exp.From(this=table)), self.aliases[name]
+            )
+        if name in self.aliases:
+            table.set("alias", exp.TableAlias(this=statement.name(self.aliases[name])))
+        return table
 
 
 class Stage:

@@ -36,6 +36,7 @@ class Statement:
 
     def write(self, query: q.Query, names: Sequence[str] | None = None) -> Sql:
         """`names`, if given, are those of the query's columns."""
+        query = self.setting.rewritten(query)
         match query:
             case q.Select():
                 joins = self.setting.graph.join_tree(named_tables(query))
@@ -46,10 +47,28 @@ class Statement:
                 return write_summary(query, self, names)
 
     def write_plan(self, plan: Plan, names: Sequence[str] | None = None) -> Sql:
-        original = plan
         for rewrite in (make_legal, *self.setting.plan_rewrites):
             plan = rewrite(plan, self.setting)
-        return Block(plan, self, original).write_select(names)
+        return Block(plan, self).write_select(names)
+
+    def write_rollup(self, plan: Plan) -> Sql:
+        """Its plan is cut from one that has been rewritten already."""
+        return Block(plan, self).write_select(self.rollup_names(plan))
+
+    def rollup_names(self, plan: Plan) -> list[str]:
+        return column_names(plan.select, self.setting)
+
+    def write_unordered(self, query: q.Query, names: Sequence[str] | None = None) -> Sql:
+        """For a query whose order nobody sees. Some engines refuse one there."""
+        sql = self.write(query, names)
+        if not self.setting.spider_form and not sql.args.get("limit"):
+            sql.set("order", None)
+        return sql
+
+    def subquery(self, query: q.Query) -> Sql:
+        sql = self.write_unordered(query)
+        limit_needs_a_table = self.setting.dialect == "mysql" and sql.args.get("limit")
+        return exp.Subquery(this=self.enclosed(sql) if limit_needs_a_table else sql)
 
     def _compound(self, compound: q.Compound, names: Sequence[str] | None) -> Sql:
         result, previous = self._arm(compound.left, names), compound.operator
@@ -69,7 +88,7 @@ class Statement:
 
     def _arm(self, arm: q.Select, names: Sequence[str] | None) -> Sql:
         if arm.limit:
-            return self.enclosed(self.write(arm, names or self.distinct_names(arm)))
+            return self.enclosed(self.write_unordered(arm, names or self.distinct_names(arm)))
         select = self.write(replace(arm, order_by=()), names)
         select.set("order", None)
         return select

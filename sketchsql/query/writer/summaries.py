@@ -33,7 +33,7 @@ def write_summary(summary: q.Summary, statement: Statement, names: Sequence[str]
         return exp.Select(expressions=[exp.Count(this=exp.Star())], from_=exp.From(this=rows))
 
     columns = statement.distinct_names(summary.source)
-    rows = statement.derived(statement.write(summary.source, columns), statement.alias("q"))
+    rows = statement.derived(statement.write_unordered(summary.source, columns), statement.alias("q"))
     select: Sql = exp.Select(from_=exp.From(this=rows))
     value, in_middle = statement.column(columns[-1]), None
     if q.Function.MEDIAN in functions and setting.dialect not in NATIVE_MEDIAN:
@@ -48,7 +48,9 @@ def write_summary(summary: q.Summary, statement: Statement, names: Sequence[str]
         else:
             name = f"{FUNCTION_LABELS[function]}_{columns[-1]}"
             if function is q.Function.MEDIAN and in_middle:
-                result = exp.Avg(this=case_when(in_middle.copy(), value.copy()))
+                result = apply_function(
+                    q.Function.AVG, case_when(in_middle.copy(), value.copy()), setting.dialect
+                )
             else:
                 result = apply_function(function, value.copy(), setting.dialect)
         taken.add((name := names[place] if names else unused(name, taken)).lower())

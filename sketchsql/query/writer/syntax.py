@@ -76,3 +76,25 @@ def window(function: Sql, partition: list[Sql], order: list[Sql] | None = None) 
 def add_filter(select: Sql, test: Sql) -> None:
     where = select.args.get("where")
     select.set("where", exp.Where(this=binary(exp.And, where.this, test) if where else test))
+
+
+def concat(*parts: Sql | str) -> Sql:
+    return reduce(lambda left, right: exp.DPipe(this=left, expression=right), map(_operand, parts))
+
+
+def row_of(values: list[Sql]) -> Sql:
+    return values[0] if len(values) == 1 else exp.Tuple(expressions=values)
+
+
+def or_else(value: Sql, *fallbacks: Sql | int) -> Sql:
+    return exp.Coalesce(this=value, expressions=[_operand(fallback) for fallback in fallbacks])
+
+
+def unless_equal(value: Sql, unwanted: str | int) -> Sql:
+    return exp.Nullif(this=value, expression=literal(unwanted))
+
+
+def matches(text: Sql, pattern: str, dialect: str) -> Sql:
+    if dialect == "mysql":  # MariaDB has no REGEXP_LIKE
+        return binary(exp.GT, call("REGEXP_INSTR", text, pattern), 0)
+    return exp.RegexpLike(this=text, expression=literal(pattern))
