@@ -1,1 +1,5 @@
-"""Question and query pairs made from a database."""
+"""Training pairs made from a schema and its rows."""
+
+from sketchsql.synthesis.pairs import Pair, synthesize
+
+__all__ = ["Pair", "synthesize"]

@@ -1,0 +1,156 @@
+"""The imagined person who asks: their dice, their phrasebook and their words for the schema."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from random import Random
+from typing import TypeVar
+
+from sketchsql.context import Context
+from sketchsql.query import tree as q
+from sketchsql.synthesis import lexicon
+from sketchsql.synthesis.fields import Field, Kind
+from sketchsql.synthesis.phrasebook import Phrasebook
+from sketchsql.synthesis.things import Thing, read_things
+
+T = TypeVar("T")
+SYNONYM_RATE = 0.33
+THESAURUS_RATE = 0.15
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+
+
+class Unsuited(Exception):
+    """The schema lacks what this kind of question needs. Another is tried."""
+
+
+def require(value: T | None) -> T:
+    if not value:
+        raise Unsuited
+    return value
+
+
+class Author:
+    def __init__(self, context: Context, seed: int, today: date, held_out: bool = False) -> None:
+        self.context = context
+        self.today = today
+        self.random = Random(seed)
+        self.things = read_things(context)
+        self.periods: dict[str, q.Period | None] = {}
+        self._phrasebook = Phrasebook(self.random, held_out)
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def pick(self, options: Sequence[T], weight: Callable[[T], float] | None = None) -> T:
+        weights = [weight(option) for option in options] if weight else None
+        require(any(weights) if weights else options)
+        return self.random.choices(options, weights)[0]
+
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        return self.pick(list(weights), weights.__getitem__)
+
+    def several(self, options: Sequence[T], count: int) -> list[T]:
+        require(len(options) >= count)
+        return self.random.sample(options, count)
+
+    def first_suited(self, makers: Mapping[Callable[..., T], float], *arguments: object) -> T:
+        """What a maker picked by weight makes of the arguments. Others are tried while it is unsuited."""
+        left = dict(makers)
+        while True:
+            maker = self.weighted(left)
+            try:
+                return maker(self, *arguments)
+            except Unsuited:
+                del left[maker]
+
+    def maybe_say(self, phrase: str, /, **slots: str | None) -> str | None:
+        return self._phrasebook.word(phrase, slots)
+
+    def say(self, phrase: str, /, **slots: str | None) -> str:
+        if (text := self.maybe_say(phrase, **slots)) is None:
+            raise Unsuited
+        return text
+
+    def subject(self, suits: Callable[[Thing], object] = lambda _: True) -> Thing:
+        """A thing to ask about. Events and tables with much in them come up most."""
+        return self.pick(
+            [thing for thing in self.things if suits(thing)],
+            lambda t: 0.3 if t.is_bridge else min(len(t.details) + 1, 6) * (1.5 if t.is_event else 1),
+        )
+
+    def noun(self, thing: Thing) -> str:
+        # "Sales" may be a word for both the orders and their total; then it means the total.
+        synonyms = [name for name in thing.table.synonyms if all(name not in f.synonyms for f in thing.fields)]
+        if synonyms and self.chance(SYNONYM_RATE):
+            return lexicon.singular_phrase(self.pick(synonyms))
+        if self.chance(THESAURUS_RATE) and thing.noun in lexicon.TABLE_SYNONYMS:
+            synonym = self.pick(lexicon.TABLE_SYNONYMS[thing.noun])
+            if not any(synonym in other.noun for other in self.things):
+                return synonym
+        return thing.noun
+
+    def name(self, field: Field, thing: Thing) -> str:
+        """What a column of `thing` is called where it is plain whose column it is."""
+        if field.synonyms and self.chance(SYNONYM_RATE):
+            return self.pick(field.synonyms)
+        words = list(field.words)
+        if len(words) > 1 and words[0] in thing.noun.split() and self.chance(0.7):
+            words = words[1:]
+        if len(words) > 1 and field.unit and field.scale and words[0] in lexicon.SCALES and self.chance(0.7):
+            words = words[:-1]
+        if field.kind is Kind.DATE and len(words) > 1 and words[-1] in ("at", "on"):
+            words[-1] = "date"
+        if field.kind is Kind.FLAG:
+            words = [word for word in words if not lexicon.is_a("flag_filler", [word])] or words
+        name = " ".join(words)
+        if self.chance(THESAURUS_RATE) and name in lexicon.COLUMN_SYNONYMS:
+            synonym = self.pick(lexicon.COLUMN_SYNONYMS[name])
+            if not any(synonym in other.words for other in thing.reachable_fields if other is not field):
+                return synonym
+        return name
+
+    def name_from(self, subject: Thing, field: Field, owner: Thing) -> str:
+        """What a column of an ancestor is called in a question about `subject`."""
+        name = self.name(field, owner)
+        if owner is subject or owner.noun in name:
+            return name
+        last = name.split()[-1]
+        shared = any(last in f.words for f in subject.reachable_fields if f is not field)
+        vague = last in ("name", "title", "type", "status", "date", "description")
+        return f"{self.noun(owner)} {name}" if shared or vague or self.chance(0.3) else name
+
+    def count(self, number: int) -> str:
+        return _NUMBER_WORDS[number] if number <= 10 and self.chance(0.25) else str(number)
+
+    def threshold(self, field: Field) -> int | float:
+        """A round number within the column's range."""
+        if field.kind is Kind.YEAR:
+            return int(self.pick(field.numbers or range(self.today.year - 25, self.today.year)))
+        value = abs(self.pick(field.numbers or (2, 5, 10, 20, 30, 50, 100, 250, 500, 1000)))
+        rounded = float(f"{value:.{1 if value >= 10 and self.chance(0.5) else 2}g}")
+        return int(rounded) if rounded.is_integer() else rounded
+
+    def figure(self, number: int | float, money: bool = False) -> str:
+        text = str(number)
+        if number >= 1000 and number % 100 == 0 and self.chance(0.5):
+            short = f"{number / 1e6:g} million" if number >= 1e6 else f"{number / 1e3:g}k"
+            text = self.pick([f"{number:,}", short])
+        if money and self.chance(0.35):
+            return self.say("money_figure", figure=text)
+        return text
+
+    def cell(self, field: Field) -> str:
+        """A value of a text column: a real one, or a made-up one if the table has no rows."""
+        if field.texts or self.context.database.has_rows:
+            return self.pick(field.texts)
+        known = (lexicon.MADE_UP_VALUES[word] for word in field.words[::-1] if word in lexicon.MADE_UP_VALUES)
+        return self.pick(next(known, lexicon.MADE_UP_VALUES["other"]))
+
+    def typed(self, cell: str) -> str:
+        """A cell as someone would type it, who has not seen how it is stored."""
+        text = cell.strip()
+        if re.fullmatch(r"[A-Za-z]+(_[A-Za-z]+)+", text) and self.chance(0.85):
+            text = text.replace("_", " ")
+        return text.lower() if self.chance(0.75 if text.isupper() and len(text) > 4 else 0.2) else text

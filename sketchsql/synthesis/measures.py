@@ -1,0 +1,138 @@
+"""What is counted, added up or averaged, and the words for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sketchsql.query import tree as q
+from sketchsql.synthesis.author import Author, require
+from sketchsql.synthesis.date_filters import days_between
+from sketchsql.synthesis.fields import Kind
+from sketchsql.synthesis.filters import categories, number_slots
+from sketchsql.synthesis.lexicon import plural
+from sketchsql.synthesis.things import Thing
+
+_AVERAGES = {q.Function.AVG: 10, q.Function.MEDIAN: 2, q.Function.MAX: 2.5, q.Function.MIN: 1.5}
+
+
+@dataclass(frozen=True)
+class Measure:
+    thing: Thing
+    aggregate: q.Aggregate
+    kind: str
+    """The section of words/measures.toml that speaks of it."""
+    slots: dict[str, str | None]
+    is_money: bool = False
+    rival: Thing | None = None
+    """A table whose amount the same words mean, wherever that table can answer the question."""
+
+    def say(self, author: Author, form: str, *given: dict[str, str | None]) -> str | None:
+        slots = {name: text for some in (*given, self.slots) for name, text in some.items()}
+        slots["measure"] = author.maybe_say(f"measure.{self.kind}.noun", **slots)
+        if form == "noun":
+            return slots["measure"]
+        return author.maybe_say(f"measure.{self.kind}.{form}", **slots) or author.maybe_say(f"measure.any.{form}", **slots)
+
+    @property
+    def adds_up(self) -> bool:
+        return self.aggregate.function in (q.Function.COUNT, q.Function.SUM) and not self.aggregate.distinct
+
+
+def row_count(thing: Thing) -> Measure:
+    return Measure(thing, q.Aggregate(q.Function.COUNT, thing.all_rows), "count", {})
+
+
+def counting(author: Author) -> Measure:
+    return row_count(author.subject())
+
+
+def _earners(author: Author) -> list[Thing]:
+    """The tables that "revenue" may mean, the likeliest first. None, if a column goes by that name."""
+    for thing in author.things:
+        for f in thing.of_kind(Kind.NUMBER, Kind.MEASURE):
+            if {"revenue", "sales"} & {*f.words, *f.column.synonyms} and f.ref != thing.amount:
+                return []
+    earners = [thing for thing in author.things if thing.amount and not thing.is_a("outlay")]
+    return sorted(earners, key=_claim_to_revenue, reverse=True)
+
+
+def _claim_to_revenue(thing: Thing) -> tuple[bool, bool, bool]:
+    called = {word for f in thing.fields if f.ref == thing.amount for word in (*f.words, *f.column.synonyms)}
+    return bool(called & {"revenue", "sales"}), not thing.is_a("settlement"), thing.own_date is not None
+
+
+def revenue(author: Author) -> Measure:
+    first, *others = require(_earners(author))
+    lines = [thing for thing in others if first.table.name in thing.reach and not thing.own_date]
+    thing = lines[0] if lines and author.chance(0.5) else first
+    aggregate = q.Aggregate(q.Function.SUM, require(thing.amount))
+    # Where rows are called sales, "sales" alone may as well ask for their number.
+    slots: dict[str, str | None] = {"sales": None if any(t.noun == "sale" for t in author.things) else "sales"}
+    slots["customers_pay"] = "" if any(a.thing.is_a("buyer") for a in thing.ancestors) else None
+    return Measure(thing, aggregate, "revenue", slots, is_money=True, rival=None if thing is first else first)
+
+
+def amount(author: Author) -> Measure:
+    """The money in a table's rows, with the table named and the column unsaid: "average order value"."""
+    thing = author.subject(lambda t: t.amount)
+    function = author.weighted({q.Function.SUM: 5, q.Function.AVG: 4, q.Function.MEDIAN: 0.8})
+    slots = {"function": author.say(f"function.{function}"), "outlay": "" if thing.is_a("outlay") else None}
+    kind = "amount" if function is q.Function.SUM else "typical_amount"
+    return Measure(thing, q.Aggregate(function, require(thing.amount)), kind, slots, is_money=True)
+
+
+def units(author: Author) -> Measure:
+    thing = author.subject(lambda t: t.quantity and t.amount and not t.is_a("outlay"))
+    return Measure(thing, q.Aggregate(q.Function.SUM, require(thing.quantity).ref), "units", {})
+
+
+def of_column(author: Author, thing: Thing | None = None) -> Measure:
+    thing = thing or author.subject(lambda t: t.of_kind(Kind.NUMBER))
+    field = author.pick(thing.of_kind(Kind.NUMBER))
+    function = author.weighted(_AVERAGES | {q.Function.SUM: 0.3 if field.is_a("not_additive") else 12})
+    slots = number_slots(author, thing, field)
+    slots["function"] = author.say(f"function.{function}")
+    namesakes = [f for t in author.things for f in t.fields if f.words[-1] == field.words[-1]]
+    slots["clear"] = "" if len(namesakes) == 1 or len(field.words) > 1 or field.ref == thing.amount else None
+    slots[function.value] = ""
+    kind = "sum" if function is q.Function.SUM else "statistic"
+    if kind == "sum":
+        slots["column"] = str(slots["column"]).removeprefix("total ")
+    return Measure(thing, q.Aggregate(function, field.ref), kind, slots, field.is_money)
+
+
+def named(author: Author) -> Measure:
+    thing = author.subject(lambda t: t.of_kind(Kind.MEASURE))
+    field = author.pick(thing.of_kind(Kind.MEASURE))
+    return Measure(thing, q.Aggregate(q.Function.SUM, field.ref), "named", {"column": author.name(field, thing)})
+
+
+def variety(author: Author) -> Measure:
+    """How many different values, or different parents, the rows have."""
+    thing = author.subject(lambda t: not t.is_bridge)
+    options = [(f.ref, author.name(f, thing)) for f in categories(thing)]
+    options += [(a.key, author.noun(a.thing)) for a in thing.ancestors if len(a.path) == 1] * 2
+    column, name = author.pick(options)
+    return Measure(thing, q.Aggregate(q.Function.COUNT, column, distinct=True), "variety", {"kinds": plural(name)})
+
+
+def duration(author: Author) -> Measure:
+    thing = author.subject(lambda t: len(t.of_kind(Kind.DATE)) > 1)
+    days, slots = days_between(author, thing)
+    function = author.weighted(_AVERAGES)
+    slots |= {"function": author.say(f"function.{function}"), function.value: ""}
+    return Measure(thing, q.Aggregate(function, days), "duration", slots)
+
+
+def stock_value(author: Author) -> Measure:
+    thing = author.subject(lambda t: any("stock" in f.words for f in t.of_kind(Kind.NUMBER)))
+    stock = next(f for f in thing.of_kind(Kind.NUMBER) if "stock" in f.words)
+    price = require(next((f for f in thing.fields if f.is_money and "price" in f.words), None))
+    worth = q.Arithmetic(q.Operation.MULTIPLY, stock.ref, price.ref)
+    return Measure(thing, q.Aggregate(q.Function.SUM, worth), "stock_value", {}, is_money=True)
+
+
+MeasureMaker = Callable[..., Measure]
+ADDITIVE: dict[MeasureMaker, float] = {counting: 26, revenue: 24, named: 14, units: 6}
+ANY = ADDITIVE | {of_column: 26, amount: 9, variety: 3, duration: 3, stock_value: 1}
