@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from sketchsql.data.names import split_identifier
 from sketchsql.data.schema import Column, ColumnType, Schema, Table
+from sketchsql.join.keys import may_be_key
 from sketchsql.join.naming import ID_WORDS, Stems, abbreviates, column_stems, subject, table_stems
 
 MAX_NAMESAKES = 12
@@ -82,7 +83,13 @@ class NameIndex:
         for table in schema.tables:
             self._tables[table_stems(table)].append((table, Match.WHOLE_NAME))
         whole_names = set(self._tables)
-        for table in schema.tables:
+        # A view is referred to by its whole name only. Otherwise tables would refer to their own summaries.
+        for table in (table for table in schema.tables if not table.is_view):
+            for column in (c for c in table.columns if c.unique and table.primary_key != (c.name,)):
+                if may_be_key(column) and not _UNTELLING.issuperset(
+                    subject(self.words[table.name][column.name])[0]
+                ):
+                    self._keys[self.words[table.name][column.name]].append((table, column.name))
             name = table_stems(table)
             for part in {name[:1], *(name[start:] for start in range(1, len(name)))} - whole_names:
                 self._tables[part].append((table, Match.PART_OF_NAME))
@@ -100,7 +107,7 @@ class NameIndex:
         for table in schema.tables:
             if len(table.primary_key) == 1 and (table.name, table.primary_key) not in referring:
                 about, _ = subject(self.words[table.name][table.primary_key[0]])
-                if not _UNTELLING.issuperset(about):
+                if not _UNTELLING.issuperset(about) and (not table.is_view or about == table_stems(table)):
                     sharing[table.namespace, about].append(table)
         for (_, about), tables in sharing.items():
             thing = _without_label(about)
@@ -132,7 +139,8 @@ class NameIndex:
         for start in range(len(words)):
             about, marker = subject(words[start:])
             for target, key in _near(table, self._keys.get(words[start:], [])):
-                is_named = (bool(marker) or not start) and target.name not in self._first_among_equals
+                is_sole = target.primary_key == (key,) and target.name not in self._first_among_equals
+                is_named = is_sole and (bool(marker) or not start)
                 match = Match.WHOLE_NAME if _without_label(about) == table_stems(target) else Match.KEY_NAME
                 yield Candidate(target, match, len(about), start > 0, is_named, key)
 

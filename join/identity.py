@@ -28,11 +28,25 @@ def with_identities(schema: Schema, evidence: Evidence) -> Schema:
                 continue
             unique = column.unique or evidence.is_unique(table, (column.name,))
             if (by_name if unique is None else unique) and not evidence.has_missing(table, (column.name,)):
-                columns = tuple(replace(c, unique=True) if c is column else c for c in table.columns)
-                return replace(table, columns=columns, primary_key=(column.name,), primary_key_inferred=True)
+                table = _with_unique(table, column)
+                return replace(table, primary_key=(column.name,), primary_key_inferred=True)
         return table
 
-    return replace(schema, tables=tuple(map(identified, schema.tables)))
+    tables = (_with_natural_keys(identified(table), evidence) for table in schema.tables)
+    return replace(schema, tables=tuple(tables))
+
+
+def _with_natural_keys(table: Table, evidence: Evidence) -> Table:
+    """Mark a column such as "sku" as unique where it is, so that other tables may refer to it."""
+    natural = [c for c in table.columns if c.name.lower() in _NATURAL_KEYS and may_be_key(c) and not c.unique]
+    for column in natural:
+        if not table.is_view and evidence.is_unique(table, (column.name,)):
+            table = _with_unique(table, column)
+    return table
+
+
+def _with_unique(table: Table, column: Column) -> Table:
+    return replace(table, columns=tuple(replace(c, unique=True) if c is column else c for c in table.columns))
 
 
 def _options(table: Table, things: Collection[Stems]) -> list[tuple[Column, bool]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -17,11 +18,13 @@ _TABLE_AFFIXES = frozenset(
     | {"stg", "raw", "master", "list", "data", "info", "information", "v", "vw", "view"}
 )
 _LONGEST_COLUMN_PREFIX = 2
+_SHORT_PLURAL = re.compile(r"^([aeiou][^aeiosu])s$")
 
 
 @lru_cache(maxsize=65536)
 def stems(name: str) -> Stems:
-    return tuple(map(singular, split_identifier(name)))
+    # `singular` leaves words as short as "ads" alone.
+    return tuple(_SHORT_PLURAL.sub(r"\1", singular(word)) for word in split_identifier(name))
 
 
 def table_stems(table: Table) -> Stems:

@@ -7,7 +7,7 @@ import pytest
 from sketchsql.data.catalog import Catalog
 from sketchsql.data.source import open_source
 from sketchsql.data.sources.schema_only import SchemaOnly
-from sketchsql.join import complete_schema
+from sketchsql.join import KeyGraph, complete_schema, from_clause
 from sketchsql.join.evidence import Evidence
 from sketchsql.join.identity import with_identities
 from sketchsql.join.inference import with_inferred_keys
@@ -132,6 +132,16 @@ CASES = {
         + "CREATE VIEW scores AS SELECT id AS customer_id, 5 AS score FROM customers;",
         {"early_customers.id -> customers.id", "scores.customer_id -> customers.id"},
     ),
+    "a natural key beside the id, and a summary of it": (
+        table("products", "id INTEGER PRIMARY KEY, sku TEXT", "(1, 'a'), (2, 'b')")
+        + table("scans", "sku TEXT", "('a'), ('a')")
+        + "CREATE VIEW totals AS SELECT sku, count(*) AS n FROM scans GROUP BY sku;",
+        {"scans.sku -> products.sku", "totals.sku -> products.sku"},
+    ),
+    "a short plural": (
+        table("ads", "id INTEGER PRIMARY KEY") + table("clicks", "ad_id INT"),
+        {"clicks.ad_id -> ads.id"},
+    ),
     "values beyond the target's sample": (
         counted("customers", "id INTEGER PRIMARY KEY", "i", 3000)
         + table("orders", "customer_id INT", "(2500), (2900), (2900)")
@@ -237,3 +247,19 @@ def test_precision_and_recall_on_spider(public_data):
             )
     assert right / inferred >= 0.90
     assert right / declared >= 0.75
+
+
+def test_keys_are_inferred_and_joined_on_every_engine(engine, links):
+    database = engine.open(
+        """
+        CREATE TABLE "Group" ("Group Code" VARCHAR(9), "size" INT);
+        CREATE TABLE "order" (id INT, "Group Code" VARCHAR(9), parent_id INT);
+        INSERT INTO "order" VALUES (1, 'g''1499', NULL), (2, 'g''1499', 1), (3, 'g''7', 1);
+        INSERT INTO "Group" VALUES """
+        + ", ".join(f"('g''{n}', {n})" for n in range(1500)),
+        read="sqlite",
+    )
+    schema = complete_schema(database)
+    tree = KeyGraph(schema).join_tree(["Group", "order", "parent"])
+    assert links(tree.keys) == {"order.Group Code -> Group.Group Code", "order.parent_id -> parent.id"}
+    assert database.run(f"SELECT count(*) {from_clause(tree, schema, database.dialect)}").rows == [(2,)]
