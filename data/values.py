@@ -1,71 +1,130 @@
-"""The index of a source's cell values."""
+"""The index of a source's cell values, kept up with the data."""
 
 from __future__ import annotations
 
-import json
+import hashlib
 import sqlite3
 import threading
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
 
+from sketchsql.data.cache import cache_dir
 from sketchsql.data.database import Database
+from sketchsql.data.errors import SketchSQLError
 from sketchsql.data.schema import Table
-from sketchsql.data.values_scan import Limits, Value, scan
-from sketchsql.data.values_store import BACKWARDS, fill
+from sketchsql.data.values_scan import Limits, is_indexed, scan
+from sketchsql.data.values_snapshot import Snapshot
+from sketchsql.data.values_store import FORMAT, fill
 
-_AFTER_EVERY_LETTER = "\U0010ffff"
-
-
-class IndexedColumn(NamedTuple):
-    table: str
-    name: str
-    complete: bool
-    size: int
-    fractions: bool
-
-
-class Entry(NamedTuple):
-    key: str
-    column: IndexedColumn
-    value: Value
-    whole: bool
-    """Whether the key is of the whole cell, or of some of its words."""
-    several: bool
-    """Whether other cells of the column have those words too."""
+Result = TypeVar("Result")
+CACHED_FROM_VALUES = 10_000
+CACHED_FROM_SECONDS = 0.5
+QUICK_SECONDS = 2.0
+"""An index that is built within this is rebuilt as soon as the data changes."""
+REST_FACTOR = 20
+"""Any other rests this many times as long as it took, so that a busy database is not read without pause."""
 
 
 class ValueIndex:
-    """Finds cells by `index_key`. Safe to share between threads."""
+    """Hands out the latest Snapshot of a source's values. Safe to share between threads.
+
+    A large index is kept in the private cache, and later processes open it from there.
+    """
 
     def __init__(self, database: Database, tables: Iterable[Table], limits: Limits | None = None) -> None:
-        self._lock = threading.RLock()
-        self._store = sqlite3.connect(":memory:", check_same_thread=False)
-        fill(self._store, scan(database, tables if database.has_rows else (), limits or Limits()))
-        self.columns = [IndexedColumn(*row[1:]) for row in self._select("SELECT * FROM columns ORDER BY id")]
-
-    def find(self, keys: Iterable[str]) -> list[Entry]:
-        rows = self._select(
-            "SELECT cells.*, 1, 0 FROM json_each(?1) wanted CROSS JOIN cells ON cells.key = wanted.value UNION ALL "
-            "SELECT parts.key, col, parts.value, 0, several "
-            "FROM json_each(?1) wanted CROSS JOIN parts ON parts.key = wanted.value",
-            json.dumps(list(keys)),
-        )
-        return [
-            Entry(key, self.columns[column], value, whole, several)
-            for key, column, value, whole, several in rows
+        self._database = database
+        self._tables = list(tables) if database.has_rows else []
+        self._limits = limits or Limits()
+        wanted = [
+            (t.name, [(c.name, c.type.value) for c in t.columns if is_indexed(c)]) for t in self._tables
         ]
+        self._layout = _digest(repr((FORMAT, self._limits, wanted)))
+        self._lock = threading.RLock()
+        self._rebuilding: threading.Thread | None = None
+        self._next_check = 0.0
+        self._version = self._read_version()
+        cached = Snapshot.load(path) if (path := self._path()) else None
+        if cached and cached.layout == self._layout and not self._is_due(cached):
+            self._snapshot = cached
+        else:
+            self._snapshot = self._build()
 
-    def words_near(self, word: str) -> list[str]:
-        """Words of cells, among them all that are one edit from `word`: such an edit spares one of its halves."""
-        middle = (len(word) - 1) // 2
-        head, tail = word[:middle], BACKWARDS + word[:middle:-1]
-        within = (
-            "SELECT word FROM words WHERE size IN (?1 - 1, ?1, ?1 + 1) AND word BETWEEN ?{0} AND ?{0} || ?4"
-        )
-        sql = f"{within.format(2)} UNION ALL {within.format(3)}"
-        rows = self._select(sql, len(word), head, tail, _AFTER_EVERY_LETTER)
-        return sorted({found[:0:-1] if found[0] == BACKWARDS else found for (found,) in rows})
+    def search(self, task: Callable[[Snapshot], Result]) -> Result:
+        """Run `task` on the latest snapshot, rebuilding it first if it turns out to be damaged."""
+        snapshot = self._latest()
+        try:
+            return task(snapshot)
+        except sqlite3.DatabaseError:
+            with self._lock:
+                if self._snapshot is snapshot:
+                    self._snapshot = self._build()
+            return task(self._snapshot)
 
-    def _select(self, sql: str, *parameters: object) -> list[Any]:
+    def is_fresh(self, snapshot: Snapshot) -> bool:
+        """Whether the data was as the snapshot has it, when last checked."""
+        return snapshot.version == self._version
+
+    def wait(self) -> None:
+        """Wait for a rebuild that is going on in the background."""
+        if self._rebuilding:
+            self._rebuilding.join()
+
+    def _latest(self) -> Snapshot:
         with self._lock:
-            return self._store.execute(sql, parameters).fetchall()
+            if self._tables and time.monotonic() >= self._next_check:
+                self._version = self._read_version()
+                if self._is_due(self._snapshot):
+                    self._refresh()
+            return self._snapshot
+
+    def _refresh(self) -> None:
+        def rebuild() -> None:
+            with suppress(SketchSQLError):  # the next query meets the same fault and reports it
+                self._snapshot = self._build()
+
+        if self._snapshot.seconds <= QUICK_SECONDS:
+            self._snapshot = self._build()
+        elif not (self._rebuilding and self._rebuilding.is_alive()):
+            self._rebuilding = threading.Thread(target=rebuild, name="sketchsql values", daemon=True)
+            self._rebuilding.start()
+
+    def _read_version(self) -> str:
+        started = time.monotonic()
+        version = _digest(self._database.version()) if self._tables else ""
+        # Asking a server costs a round trip, so checks are spaced to take a small share of the time.
+        self._next_check = started + min(1.0, 10 * (time.monotonic() - started))
+        return version
+
+    def _is_due(self, snapshot: Snapshot) -> bool:
+        has_rested = abs(time.time() - snapshot.built) >= REST_FACTOR * snapshot.seconds
+        return not self.is_fresh(snapshot) and (snapshot.seconds <= QUICK_SECONDS or has_rested)
+
+    def _build(self) -> Snapshot:
+        version, started = self._version, time.monotonic()
+        store = sqlite3.connect(":memory:", check_same_thread=False)
+        fill(store, scan(self._database, self._tables, self._limits))
+        seconds = time.monotonic() - started
+        with store:
+            store.execute(
+                "INSERT INTO about VALUES (?, ?, ?, ?)", (self._layout, version, time.time(), seconds)
+            )
+        snapshot = Snapshot(store)
+        if path := self._path():
+            size = sum(column.size for column in snapshot.columns)
+            if (size >= CACHED_FROM_VALUES or seconds >= CACHED_FROM_SECONDS) and snapshot.save(path):
+                saved = Snapshot.load(path)  # frees the memory
+                return saved if saved and saved.layout == self._layout else snapshot
+            with suppress(OSError):  # an older index may hold columns that are now hidden
+                path.unlink(missing_ok=True)
+        return snapshot
+
+    def _path(self) -> Path | None:
+        folder = cache_dir() if self._database.has_rows else None
+        return folder and folder / f"{_digest(self._database.identity)}.values.sqlite"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sketchsql.data.values_scan import ColumnValues, Value
 from sketchsql.data.values_text import index_key, squash, words_of
 
-FORMAT = 1
-LONGEST_PART = 3
-"""Words. A longer run of a cell's words is found only if it is the whole cell."""
-SHORTEST_CORRECTED = 4
+FORMAT = 2
+"""Raise it when the tables or `index_key` change, so that cached indexes are built again."""
 BACKWARDS = "<"
+_LONGEST_PART = 3
+_SHORTEST_CORRECTED = 4
 _MOST_VALUES_WITH_LONG_PARTS = 20_000
-_MOST_PARTS = 1_500_000
+_MOST_PARTS = 1_000_000
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
-PRAGMA cache_size = -64000;
-CREATE TABLE about (version TEXT, seconds REAL, built REAL);
-CREATE TABLE columns (id INTEGER PRIMARY KEY, owner TEXT, name TEXT, complete INT, size INT, fractions INT);
+PRAGMA temp_store = MEMORY;
+CREATE TABLE about (layout TEXT, version TEXT, built REAL, seconds REAL);
+CREATE TABLE columns (id INTEGER PRIMARY KEY, owner, name, complete, in_small_table, size, fractions);
 CREATE TABLE cells (key TEXT, col INT, value, PRIMARY KEY (key, col, value)) WITHOUT ROWID;
 CREATE TABLE parts (key TEXT, col INT, value, several INT, PRIMARY KEY (key, col)) WITHOUT ROWID;
 CREATE TABLE words (size INT, word TEXT, PRIMARY KEY (size, word)) WITHOUT ROWID;
@@ -32,46 +32,51 @@ def fill(store: sqlite3.Connection, columns: Iterable[ColumnValues]) -> None:
     """Index whole cells, the runs of words inside them, and each word forwards and backwards for typos."""
     store.executescript(_TABLES)
     vocabulary: set[str] = set()
-    for number, column in enumerate(columns):
-        about = (
-            column.table,
-            column.column,
-            column.complete,
-            len(column.values),
-            _are_fractions(column.values),
-        )
-        store.execute("INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?)", (number, *about))
-        values = sorted(column.values, key=str)
-        cells = ((index_key(squash(str(value))), number, value) for value in values)
-        store.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)", cells)
-        parts, shared = _parts([value for value in values if isinstance(value, str)], vocabulary)
-        rows = ((key, number, parts[key], key in shared) for key in sorted(parts))
-        store.executemany("INSERT INTO parts VALUES (?, ?, ?, ?)", rows)
-    correctable = [word for word in vocabulary if len(word) >= SHORTEST_CORRECTED and word.isalpha()]
-    insert = "INSERT INTO words VALUES (?, ?)"
-    store.executemany(insert, ((len(word), word) for word in sorted(correctable)))
-    store.executemany(insert, ((len(w), BACKWARDS + w) for w in sorted(word[::-1] for word in correctable)))
-    store.commit()
 
-
-def _parts(texts: list[str], vocabulary: set[str]) -> tuple[dict[str, str], set[str]]:
-    """A cell for each run of words, and the runs that several cells share. Adds the words to `vocabulary`."""
-    longest = LONGEST_PART if len(texts) <= _MOST_VALUES_WITH_LONG_PARTS else 1
-    parts: dict[str, str] = {}
-    shared: set[str] = set()
-    for text in texts:
+    @lru_cache(maxsize=1 << 15)  # columns repeat each other's values
+    def analyse(text: str, longest: int) -> tuple[str, list[str]]:
         words = words_of(text)
-        vocabulary.update(words)
-        for size in range(1, min(longest, len(words) - 1) + 1):
-            for start in range(len(words) - size + 1):
-                run = "".join(words[start : start + size])
-                if not run.isdigit():
-                    key = index_key(run if run.isalnum() else squash(run))
-                    if parts.setdefault(key, text) is not text:
-                        shared.add(key)
-        if len(parts) > _MOST_PARTS:
-            break
-    return parts, shared
+        vocabulary.update(word for word in words if len(word) >= _SHORTEST_CORRECTED and word.isalpha())
+        return _key("".join(words)), _part_keys(words, longest)
+
+    for number, column in enumerate(columns):
+        size = len(column.values)
+        about = (column.table, column.column, column.complete, column.in_small_table, size)
+        store.execute(
+            "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (number, *about, _are_fractions(column.values)),
+        )
+        longest = _LONGEST_PART if size <= _MOST_VALUES_WITH_LONG_PARTS else 1
+        cells = [(_key(str(value)), number, value) for value in column.values if not isinstance(value, str)]
+        store.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)", cells)
+        texts = sorted(value for value in column.values if isinstance(value, str))
+        keys: list[str] = []
+        parts: dict[str, str] = {}
+        shared: set[str] = set()
+        for text in texts:
+            key, part_keys = analyse(text, longest)
+            keys.append(key)
+            for part in part_keys if len(parts) < _MOST_PARTS else ():
+                if parts.setdefault(part, text) is not text:
+                    shared.add(part)
+        store.executemany(
+            f"INSERT OR IGNORE INTO cells VALUES (?, {number}, ?)", zip(keys, texts, strict=True)
+        )
+        rows = ((key, number, text, key in shared) for key, text in parts.items())
+        store.executemany("INSERT INTO parts VALUES (?, ?, ?, ?)", rows)
+    insert = "INSERT INTO words VALUES (?, ?)"
+    store.executemany(insert, ((len(word), word) for word in sorted(vocabulary)))
+    store.executemany(insert, ((len(w), BACKWARDS + w) for w in sorted(word[::-1] for word in vocabulary)))
+
+
+def _key(folded: str) -> str:
+    return folded if folded.isdigit() else index_key(folded if folded.isalnum() else squash(folded))
+
+
+def _part_keys(words: list[str], longest: int) -> list[str]:
+    sizes = range(2, min(longest, len(words) - 1) + 1)
+    runs = ["".join(words[at : at + size]) for size in sizes for at in range(len(words) - size + 1)]
+    return [_key(run) for run in (words + runs if len(words) > 1 else ()) if not run.isdigit()]
 
 
 def _are_fractions(values: list[Value]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from sketchsql.data.names import singular
@@ -68,3 +69,28 @@ def stem(word: str) -> str:
     if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha():
         word = word[:-1]
     return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
+
+
+def same_stems(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two lists of words differ only by inflection. Codes of two letters have none."""
+    if first == second:
+        return True
+    if not first or not second or min(len(first[-1]), len(second[-1])) <= 2:
+        return False
+    if len(first) != len(second):
+        return first[-1].isalpha() and stem("".join(first)) == stem("".join(second))
+    return all(stem(one) == stem(other) for one, other in zip(first, second, strict=True))
+
+
+def holds(cell: list[str], words: list[str]) -> bool:
+    """Whether the words stand together in the cell, in some inflection."""
+    return any(
+        same_stems(cell[start : start + len(words)], words) for start in range(len(cell) - len(words) + 1)
+    )
+
+
+def same_value(first: str, second: str) -> bool:
+    """Whether two texts are spellings of one value."""
+    if words := words_of(second):
+        return same_spelling(words_of(first), words)
+    return first.strip() == second.strip()

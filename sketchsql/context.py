@@ -7,7 +7,8 @@ import threading
 from sketchsql.data.database import Database
 from sketchsql.data.hints import Hints
 from sketchsql.join import KeyGraph, complete_schema
-from sketchsql.linking.linker import Linker
+from sketchsql.linking.linker import Linker, check_schema_size
+from sketchsql.query.named import check_definitions
 
 
 class Context:
@@ -19,8 +20,11 @@ class Context:
     def __init__(self, database: Database, hints: Hints | None = None, *, use_labels: bool = False) -> None:
         self.database = database
         self.hints = hints or Hints()
+        check_schema_size(database.schema)
         self.schema = complete_schema(database, hints)
         self.graph = KeyGraph(self.schema)
+        if self.hints.measures or self.hints.filters:
+            check_definitions(self.graph, database.dialect)
         self._use_labels = use_labels
         self._linker: Linker | None = None
         self._lock = threading.Lock()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sketchsql.data.values_text import same_spelling, words_of
+from sketchsql.data.values_text import same_value
 from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.query import tree as q
 from sketchsql.query.walk import children, transform, walk
@@ -25,7 +25,9 @@ def points_at(candidate: Candidate, column: q.Column | None, gold: q.Literal) ->
     offered = candidate.value_for(column)
     if isinstance(gold, q.Text):
         # A search for part of a cell takes the question's own words.
-        return any(_is_text(value, gold.value) for value in (offered, candidate.value))
+        return any(
+            isinstance(v, q.Text) and same_value(v.value, gold.value) for v in (offered, candidate.value)
+        )
     if isinstance(gold, q.Number) and isinstance(offered, q.Text):
         return candidate.kind is LiteralKind.NUMBER and candidate.value == gold
     return offered == gold
@@ -58,14 +60,6 @@ def restate_periods(gold: q.Query, linking: Linking) -> q.Query:
 def _cut(period: q.Period, *, after: bool) -> int:
     """The number of the first day past the cut."""
     return period.last.toordinal() + 1 if after else period.first.toordinal()
-
-
-def _is_text(value: q.Literal, text: str) -> bool:
-    if not isinstance(value, q.Text):
-        return False
-    if words := words_of(text):
-        return same_spelling(words_of(value.value), words)
-    return value.value.strip() == text.strip()
 
 
 def gold_literals(query: q.Query) -> Iterator[tuple[str, q.Column | None, q.Literal]]:

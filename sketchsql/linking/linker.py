@@ -2,25 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import date
+from typing import TYPE_CHECKING
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
 from sketchsql.data.hints import Hints
+from sketchsql.data.schema import Schema
 from sketchsql.data.values import ValueIndex
+from sketchsql.data.values_snapshot import Snapshot
 from sketchsql.join import KeyGraph
-from sketchsql.linking.cells import CellFinder
+from sketchsql.linking.cells import CellFinder, Scope
+from sketchsql.linking.ground import Grounder, Grounding
 from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.linking.names import NameIndex
-from sketchsql.linking.numbers import find_numbers
+from sketchsql.linking.numbers import Amount, find_numbers
 from sketchsql.linking.period_phrases import Now
 from sketchsql.linking.periods import find_calendar_numbers, find_periods
 from sketchsql.linking.spans import short_spans
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 
+if TYPE_CHECKING:
+    from sketchsql.linking.focus import Focus
+
 MAX_QUESTION_CHARACTERS = 1_000
+MAX_TABLES = 10_000
 MAX_COLUMNS = 200_000
+WIDE_COLUMNS = 600
+"""In a wider schema, a question is linked only against the tables that it seems to be about."""
+_CONSTANTS = (q.Number(0), q.Number(1), q.Number(100), q.Flag(True), q.Flag(False))
+
+
+def check_schema_size(schema: Schema) -> None:
+    tables, columns = len(schema.tables), sum(len(table.columns) for table in schema.tables)
+    if tables > MAX_TABLES or columns > MAX_COLUMNS:
+        raise InputError(
+            f"{schema.name} has {tables:,} tables and {columns:,} columns; the limits are {MAX_TABLES:,} and "
+            f"{MAX_COLUMNS:,}. Connect to fewer schemas, or hide tables in a hints file."
+        )
+
+
+def check_question_length(question: str) -> None:
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(
+            f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}."
+        )
 
 
 class Linker:
@@ -29,66 +57,82 @@ class Linker:
     def __init__(
         self, database: Database, graph: KeyGraph, hints: Hints, *, use_labels: bool = False
     ) -> None:
+        schema = graph.schema
         self._database = database
-        self._schema = schema = graph.schema
+        self._graph = graph
         self._week_start = hints.week_start
         self._names = NameIndex(schema, use_labels=use_labels)
-        self._index = ValueIndex(database, [table for table in schema.tables if table.role_of is None])
-        self._cells = CellFinder(schema, self._index, hints, self._names.words)
+        self._cells = CellFinder(schema, hints, self._names.words)
+        self.index = ValueIndex(database, [table for table in schema.tables if table.role_of is None])
+        self._focus: Focus | None = None
+        if sum(len(table.columns) for table in schema.tables) > WIDE_COLUMNS:
+            from sketchsql.linking import focus
+
+            hinted = {
+                key: [column.table for _, column, _ in found] for key, found in self._cells.synonyms.items()
+            }
+            self._focus = focus.Focus(graph, self._names, hinted)
 
     def words(self, item: q.Column | q.Rows) -> tuple[str, ...]:
         """The words that a model should read for a column or a table. Never empty."""
         return self._names.words[item]
 
     def link(self, question: str, today: date) -> Linking:
-        if len(question) > MAX_QUESTION_CHARACTERS:
-            raise InputError(
-                f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}."
+        """Raises InputError for a question past the limit."""
+        check_question_length(question)
+        return self.index.search(lambda snapshot: self._link(Sentence(question), today, snapshot))
+
+    def ground(self, query: q.Query, linking: Linking) -> Grounding:
+        """The query with its text values as the database stores them, and what could not be found."""
+        if not self._database.has_rows:
+            return Grounding(query)
+
+        def ground(snapshot: Snapshot) -> Grounding:
+            fresh = self.index.is_fresh(snapshot)
+            grounder = Grounder(
+                self._database, self._graph, snapshot, linking, self._cells.synonyms, fresh=fresh
             )
-        sentence = Sentence(question)
+            return grounder.ground(query)
+
+        return self.index.search(ground)
+
+    def _link(self, sentence: Sentence, today: date, snapshot: Snapshot) -> Linking:
+        scope = Scope(snapshot, self._focus.tables(sentence, snapshot) if self._focus else None)
         amounts = list(find_numbers(sentence))
         periods = find_periods(sentence, amounts, Now(today, self._week_start))
         # The "last" of "last month" is no part of last_name.
-        in_periods = {period.start for period in periods if sentence.lower[period.start] in ("first", "last")}
-        names = tuple(
-            link
-            for link in self._names.link(sentence)
-            if link.start not in in_periods or link.end > link.start + 1
-        )
+        taken = {(p.start, p.start + 1) for p in periods if sentence.lower[p.start] in ("first", "last")}
+        names = [
+            link for link in self._names.link(sentence, scope.tables) if (link.start, link.end) not in taken
+        ]
         named = {position for link in names for position in range(link.start, link.end)}
         found = [
-            *self._texts(sentence, named, {(amount.start, amount.end) for amount in amounts}),
+            *self._texts(sentence, named, amounts, scope),
+            *self._numbers(sentence, amounts, scope),
             *periods,
             *find_calendar_numbers(sentence),
         ]
-        for amount in amounts:
-            cells = self._cells.for_number(amount, sentence.text(amount.start, amount.end))
-            found.append(
-                Candidate(amount.start, amount.end, LiteralKind.NUMBER, q.Number(amount.value), cells)
-            )
         found.sort(key=lambda candidate: (candidate.start, candidate.end, candidate.kind))
         constants = (
-            q.Number(0),
-            q.Number(1),
-            q.Number(100),
-            q.Flag(True),
-            q.Flag(False),
-            q.Period(today, today),
+            Candidate(0, 0, LiteralKind.CONSTANT, value) for value in (*_CONSTANTS, q.Period(today, today))
         )
-        candidates = (*(Candidate(0, 0, LiteralKind.CONSTANT, value) for value in constants), *found)
-        return Linking(question, sentence.tokens, names, candidates)
+        return Linking(sentence.question, sentence.tokens, tuple(names), (*constants, *found))
 
-    def _texts(self, sentence: Sentence, named: set[int], numbers: set[tuple[int, int]]) -> list[Candidate]:
+    def _numbers(self, sentence: Sentence, amounts: list[Amount], scope: Scope) -> Iterator[Candidate]:
+        for amount in amounts:
+            cells = self._cells.for_number(amount, sentence.text(amount.start, amount.end), scope)
+            yield Candidate(amount.start, amount.end, LiteralKind.NUMBER, q.Number(amount.value), cells)
+
+    def _texts(
+        self, sentence: Sentence, named: set[int], amounts: list[Amount], scope: Scope
+    ) -> Iterator[Candidate]:
         """One text candidate for each span: quoted, else a cell, else a plain span."""
-        cells = self._cells.for_text(sentence, named)
+        cells = self._cells.for_text(sentence, named, scope)
+        for start, end, *_ in amounts:
+            if sentence.text(start, end).isdigit():
+                cells.pop((start, end), None)  # the number's own candidate carries these
         texts = {span: (LiteralKind.SPAN, sentence.text(*span)) for span in short_spans(sentence)}
-        for span in cells:
-            if span in numbers and sentence.squashed[span[0]].isdigit() and sentence.text(*span).isdigit():
-                cells[span] = {}  # the number's own candidate carries these
-            else:
-                texts[span] = LiteralKind.CELL, sentence.text(*span)
-        for start, end, text in sentence.quotes:
-            texts[start, end] = LiteralKind.QUOTED, text
-        return [
-            Candidate(*span, kind, q.Text(text), cells.get(span, {})) for span, (kind, text) in texts.items()
-        ]
+        texts |= {span: (LiteralKind.CELL, sentence.text(*span)) for span in cells}
+        texts |= {(start, end): (LiteralKind.QUOTED, text) for start, end, text in sentence.quotes}
+        for span, (kind, text) in texts.items():
+            yield Candidate(*span, kind, q.Text(text), cells.get(span, {}))

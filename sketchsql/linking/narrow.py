@@ -18,7 +18,7 @@ Evidence = dict[int, float]
 
 _TABLE_WEIGHTS = {NameMatch.EXACT: 4.0, NameMatch.PARTIAL: 2.0}
 _COLUMN_WEIGHTS = {NameMatch.EXACT: 3.0, NameMatch.PARTIAL: 1.5}
-_CELL_WEIGHTS = {CellMatch.EXACT: 3.5, CellMatch.FUZZY: 2.5, CellMatch.PARTIAL: 1.0}
+CELL_WEIGHTS = {CellMatch.EXACT: 3.5, CellMatch.FUZZY: 2.5, CellMatch.PARTIAL: 1.0}
 _NUMBER_WEIGHT = 0.5
 _IMPLIED_WEIGHT = 2.0
 _ON_PATH = 0.7
@@ -108,13 +108,16 @@ def _whole(tables: Iterable[Table]) -> dict[str, tuple[str, ...]]:
     return {table.name: tuple(column.name for column in table.columns) for table in tables}
 
 
+def name_weight(target: q.Column | q.Rows, match: NameMatch) -> float:
+    return (_TABLE_WEIGHTS if isinstance(target, q.Rows) else _COLUMN_WEIGHTS)[match]
+
+
 def _weighted_links(linking: Linking) -> Iterator[tuple[int, int, q.Column | q.Rows, float]]:
     for link in linking.names:
-        weights = _TABLE_WEIGHTS if isinstance(link.target, q.Rows) else _COLUMN_WEIGHTS
-        yield link.start, link.end, link.target, weights[link.match]
+        yield link.start, link.end, link.target, name_weight(link.target, link.match)
     for candidate in linking.candidates:
         for column, cell in candidate.cells.items():
-            weight = _NUMBER_WEIGHT if candidate.kind is LiteralKind.NUMBER else _CELL_WEIGHTS[cell.match]
+            weight = _NUMBER_WEIGHT if candidate.kind is LiteralKind.NUMBER else CELL_WEIGHTS[cell.match]
             yield candidate.start, candidate.end, column, weight
 
 

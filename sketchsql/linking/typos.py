@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from sketchsql.data.names import is_known_word
 from sketchsql.linking.vocabulary import REQUEST_WORDS, STOP_WORDS
 
 
@@ -20,6 +21,8 @@ def corrections(word: str, known: Sequence[str], *, is_name: bool = False) -> li
     Short English words are often one letter apart ("sold", "gold"), so there only two swapped letters or a
     missing one count, unless the word is written as a name.
     """
+    if not is_name and is_known_word(word):
+        return []
     near = process.extract(
         word, known, scorer=OSA.distance, score_cutoff=1 if len(word) < 10 else 2, limit=20
     )
