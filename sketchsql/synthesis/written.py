@@ -53,7 +53,7 @@ def written_pairs(
             Example(
                 question,
                 blueprint.name,
-                query and plain_sql(query, graph),
+                plain_sql(query, graph) if query else None,
                 TODAY,
                 answerable=query is not None,
             )
