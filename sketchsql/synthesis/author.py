@@ -35,7 +35,7 @@ class Author:
     def __init__(self, context: Context, seed: int, today: date, held_out: bool = False) -> None:
         self.context = context
         self.today = today
-        self.random = Random(seed)
+        self.random = Random(f"{context.schema.name} {seed}")
         self.things = read_things(context)
         self.periods: dict[str, q.Period | None] = {}
         self._phrasebook = Phrasebook(self.random, held_out)
@@ -75,10 +75,15 @@ class Author:
 
     def subject(self, suits: Callable[[Thing], object] = lambda _: True) -> Thing:
         """A thing to ask about. Events and tables with much in them come up most."""
-        return self.pick(
-            [thing for thing in self.things if suits(thing)],
-            lambda t: 0.3 if t.is_bridge else min(len(t.details) + 1, 6) * (1.5 if t.is_event else 1),
-        )
+        thing = self.pick([thing for thing in self.things if suits(thing)], self._interest)
+        require(self._interest(thing) >= 1 or self.chance(0.3))
+        return thing
+
+    def _interest(self, thing: Thing) -> float:
+        is_aside = not (thing.ancestors or thing.descendants) and any(t.ancestors for t in self.things)
+        if is_aside or thing.is_bridge or thing.is_a("plumbing"):
+            return 0.4
+        return min(len(thing.details) + 1, 6) * (1.5 if thing.is_event else 1)
 
     def noun(self, thing: Thing) -> str:
         # "Sales" may be a word for both the orders and their total; then it means the total.
@@ -117,7 +122,7 @@ class Author:
         if owner is subject or owner.noun in name:
             return name
         last = name.split()[-1]
-        shared = any(last in f.words for f in subject.reachable_fields if f is not field)
+        shared = any(last in f.words or field.words == f.words for f in subject.reachable_fields if f is not field)
         vague = last in ("name", "title", "type", "status", "date", "description")
         return f"{self.noun(owner)} {name}" if shared or vague or self.chance(0.3) else name
 

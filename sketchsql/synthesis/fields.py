@@ -49,7 +49,12 @@ class Field:
     @cached_property
     def is_money(self) -> bool:
         counted = self.is_a("quantity") or self.unit or self.words[-1].endswith("s")
-        return self.kind is Kind.NUMBER and self.is_a("money") and (not counted or "sales" in self.words)
+        named_so = self.is_a("money") and (not counted or "sales" in self.words)
+        return self.kind is Kind.NUMBER and (named_so or self.is_revenue)
+
+    @cached_property
+    def is_revenue(self) -> bool:
+        return is_a("revenue", [*self.words, *self.column.synonyms])
 
     @cached_property
     def is_place(self) -> bool:
@@ -93,6 +98,7 @@ def _is_verb(phrase: str) -> bool:
 
 def readable_words(item: Table | Column) -> tuple[str, ...]:
     words = tuple(item.label.lower().split()) if item.label else split_identifier(item.name)
+    words = tuple(lexicon.ABBREVIATIONS.get(word, word) for word in words)
     if len(words) > 1 and is_a("table_prefix", words[:1]):
         return words[1:]
     return words or (item.name,)

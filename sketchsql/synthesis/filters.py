@@ -29,6 +29,8 @@ class Filter:
     """Follows a measure, with no noun at all: "for Acme"."""
     value: str | None = None
     """The value alone, where that is enough: "Acme"."""
+    inverted: str | None = None
+    """Completes only a direct question: "did Acme place"."""
     names: Thing | None = None
     """The thing that `value` is the name of."""
 
@@ -39,9 +41,9 @@ def all_of(conditions: Iterable[q.Condition | None]) -> q.Condition | None:
 
 
 def worded(author: Author, kind: str, condition: q.Condition, **slots: str | None) -> Filter:
-    forms = ("adjective", "predicate", "loose", "value")
-    others = (author.maybe_say(f"filter.{kind}.{form}", **slots) for form in forms)
-    return Filter(condition, author.say(f"filter.{kind}.phrase", **slots), *others)
+    forms = ("adjective", "predicate", "loose", "value", "inverted")
+    others = {form: author.maybe_say(f"filter.{kind}.{form}", **slots) for form in forms}
+    return Filter(condition, author.say(f"filter.{kind}.phrase", **slots), **others, names=None)
 
 
 def equals(field: Field, cell: str) -> q.Comparison:
@@ -70,7 +72,7 @@ def category_filter(
     typed = [author.typed(cell) for cell in cells]
     quote = author.pick(["'", '"']) if author.chance(0.15) else ""
     value, quoted = (listing([f"{mark}{text}{mark}" for text in typed], "or") for mark in ("", quote))
-    alone = all(_speaks_for_itself(cell, field, subject) for cell in cells) and author.chance(0.8)
+    alone = all(_speaks_for_itself(cell, field, subject) for cell in cells) and author.chance(0.92 if field.is_place else 0.8)
     is_state = field.words[-1] in ("status", "state", "stage", "outcome", "result") or cells[0].endswith("ed")
     style = "said" if not alone else "place" if field.is_place and not is_state else "state" if is_state else "sort"
     if alone and field.words[-1] == "state" and cells[0][0].isupper() and not thing.is_event:
@@ -82,7 +84,7 @@ def category_filter(
         column=author.name_from(subject, field, thing),
         value=value,
         quoted=quoted,
-        word=value if all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed) else None,
+        word=value if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed) else None,
         person="" if thing.is_a("person") else None,
     )
 
@@ -180,6 +182,17 @@ def against_average(author: Author, thing: Thing) -> Filter:
     condition = q.Comparison(field.ref, q.Comparator.GT if above else q.Comparator.LT, average)
     side, than = ("above", "more") if above else ("below", "less")
     return worded(author, "average", condition, side=side, than=than, comparative=slots.get(than), **slots)
+
+
+def against_row(author: Author, thing: Thing) -> Filter:
+    """Compared with another row, which is named: "paid more than Ana Silva"."""
+    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
+    slots = number_slots(author, thing, field)
+    row, name = one_named(author, thing)
+    than, comparator = author.pick([("more", q.Comparator.GT), ("less", q.Comparator.LT)])
+    condition = q.Comparison(field.ref, comparator, q.Select((field.ref,), row))
+    higher = "higher" if than == "more" else "lower"
+    return worded(author, "row", condition, name=name, than=than, higher=higher, comparative=slots.get(than), **slots)
 
 
 def against_column(author: Author, thing: Thing) -> Filter:

@@ -61,7 +61,7 @@ def by_own_category(author: Author, subject: Thing) -> Grouping:
 
 def by_ancestor_category(author: Author, subject: Thing) -> Grouping:
     options = [(a, f) for a in subject.ancestors for f in categories(a.thing)]
-    ancestor, field = author.pick(options, lambda option: 1 / len(option[0].path))
+    ancestor, field = author.pick(options, lambda pair: (0.2 if pair[0].thing.table.role_of else 1) / len(pair[0].path))
     name = author.name_from(subject, field, ancestor.thing)
     return _by(field.ref, name, by_value="", by_place="" if field.is_place else None)
 
@@ -71,14 +71,14 @@ def by_bucket(author: Author, subject: Thing) -> Grouping:
     others = [f for f in subject.of_kind(Kind.DATE) if f is not subject.date or not subject.is_event]
     if others and (not subject.is_event or author.chance(0.12)):
         field = author.pick(others, lambda f: 4 if f is subject.date else 1)
-        require(field is subject.date or unit in (q.Unit.YEAR, q.Unit.MONTH))
+        require(unit in (q.Unit.YEAR, q.Unit.MONTH) or (subject.is_event and not field.is_a("birth")))
         name = author.name(field, subject)
         stem = name.removesuffix(" date") if name.endswith(" date") else None
         verb = author.pick(field.verbs) if field.verbs else None
         group = author.say("group.dated", unit=unit.value, column=name, stem=stem, verb=verb)
         return _by(q.DateBucket(unit, field.ref), group, by_time="")
     bucket = q.DateBucket(unit, require(subject.date).ref)
-    return _by(bucket, unit.value, adverb=author.say(f"group.{unit}"), by_time="")
+    return _by(bucket, unit.value, adverb=author.say(f"group.{unit}"), by_time="", **{f"by_{unit}": ""})
 
 
 def by_date_part(author: Author, subject: Thing) -> Grouping:

@@ -36,6 +36,7 @@ EVENT_VERBS = _by_word(_WORDS["event_verbs"])
 BASE_FORMS: dict[str, str] = _WORDS["base_forms"]
 RATES: dict[str, str] = _WORDS["rates"]
 DEALINGS = _by_word(_WORDS["dealings"])
+ABBREVIATIONS: dict[str, str] = _WORDS["abbreviations"]
 OPPOSITES = _by_word(_WORDS["opposites"])
 MADE_UP_VALUES = _by_word(_WORDS["made_up_values"])
 UNITS = _by_word(_WORDS["units"])
@@ -59,7 +60,7 @@ def plural(phrase: str) -> str:
         last = last[:-1] + "ies"
     elif re.search(r"(ss|us|x|ch|sh)$", last):
         last += "es"
-    elif not re.search(r"(s|[^e]ed|\d)$", last):
+    elif not re.search(r"(s|[^e]ed|\d|people|staff)$", last):
         last += "s"
     return start + space + last + of + rest
 

@@ -51,15 +51,14 @@ def _earners(author: Author) -> list[Thing]:
     """The tables that "revenue" may mean, the likeliest first. None, if a column goes by that name."""
     for thing in author.things:
         for f in thing.of_kind(Kind.NUMBER, Kind.MEASURE):
-            if {"revenue", "sales"} & {*f.words, *f.column.synonyms} and f.ref != thing.amount:
+            if f.is_revenue and f.ref != thing.amount:
                 return []
-    earners = [thing for thing in author.things if thing.amount and not thing.is_a("outlay")]
+    earners = [thing for thing in author.things if thing.amount and not thing.is_outlay]
     return sorted(earners, key=_claim_to_revenue, reverse=True)
 
 
 def _claim_to_revenue(thing: Thing) -> tuple[bool, bool, bool]:
-    called = {word for f in thing.fields if f.ref == thing.amount for word in (*f.words, *f.column.synonyms)}
-    return bool(called & {"revenue", "sales"}), not thing.is_a("settlement"), thing.own_date is not None
+    return any(f.is_revenue for f in thing.fields), not thing.is_a("settlement"), thing.own_date is not None
 
 
 def revenue(author: Author) -> Measure:
@@ -67,9 +66,7 @@ def revenue(author: Author) -> Measure:
     lines = [thing for thing in others if first.table.name in thing.reach and not thing.own_date]
     thing = lines[0] if lines and author.chance(0.5) else first
     aggregate = q.Aggregate(q.Function.SUM, require(thing.amount))
-    # Where rows are called sales, "sales" alone may as well ask for their number.
-    slots: dict[str, str | None] = {"sales": None if any(t.noun == "sale" for t in author.things) else "sales"}
-    slots["customers_pay"] = "" if any(a.thing.is_a("buyer") for a in thing.ancestors) else None
+    slots = {"customers_pay": "" if any(a.thing.is_a("buyer") for a in thing.ancestors) else None}
     return Measure(thing, aggregate, "revenue", slots, is_money=True, rival=None if thing is first else first)
 
 
@@ -77,13 +74,13 @@ def amount(author: Author) -> Measure:
     """The money in a table's rows, with the table named and the column unsaid: "average order value"."""
     thing = author.subject(lambda t: t.amount)
     function = author.weighted({q.Function.SUM: 5, q.Function.AVG: 4, q.Function.MEDIAN: 0.8})
-    slots = {"function": author.say(f"function.{function}"), "outlay": "" if thing.is_a("outlay") else None}
+    slots: dict[str, str | None] = {"function": author.say(f"function.{function}"), "outlay" if thing.is_outlay else "income": ""}
     kind = "amount" if function is q.Function.SUM else "typical_amount"
     return Measure(thing, q.Aggregate(function, require(thing.amount)), kind, slots, is_money=True)
 
 
 def units(author: Author) -> Measure:
-    thing = author.subject(lambda t: t.quantity and t.amount and not t.is_a("outlay"))
+    thing = author.subject(lambda t: t.quantity and t.amount and not t.is_outlay)
     return Measure(thing, q.Aggregate(q.Function.SUM, require(thing.quantity).ref), "units", {})
 
 
@@ -135,4 +132,4 @@ def stock_value(author: Author) -> Measure:
 
 MeasureMaker = Callable[..., Measure]
 ADDITIVE: dict[MeasureMaker, float] = {counting: 26, revenue: 24, named: 14, units: 6}
-ANY = ADDITIVE | {of_column: 26, amount: 9, variety: 3, duration: 3, stock_value: 1}
+ANY = ADDITIVE | {of_column: 26, amount: 12, variety: 3, duration: 3, stock_value: 1}

@@ -26,7 +26,7 @@ CONSTRUCTS: dict[Callable[[Author], Draft], float] = {
     rows.count_things: 9,
     rows.list_columns: 4,
     rows.look_up: 3.5,
-    rows.new_things: 1.5,
+    rows.new_things: 2.5,
     rows.with_or_without: 4.5,
     rows.one_but_not_another: 0.6,
     rows.through_a_bridge: 1.5,

@@ -35,7 +35,7 @@ def read_period(author: Author, text: str) -> q.Period:
         found = [c for c in linking.candidates if isinstance(c.value, q.Period) and c.end > c.start]
         widest = max(found, key=lambda c: c.end - c.start, default=None)
         unread = linking.tokens[: widest.start] + linking.tokens[widest.end :] if widest else ()
-        whole = all(token.text.lower() in ("the", "in") for token in unread)
+        whole = all(token.text.lower() in ("the", "in", "more", "than", "over") for token in unread)
         author.periods[text] = widest.value if widest and whole and isinstance(widest.value, q.Period) else None
     return require(author.periods[text])
 
@@ -93,7 +93,7 @@ def some_period(author: Author, column: q.Column, long: bool = False, future: bo
     shape = author.weighted(_SHAPES)
     if shape == "within":
         spans = {"year": 5, "long_relative": 3, "long_rolling": 2} if long else _SPANS
-        span = "coming" if future and author.chance(0.5) else author.weighted(spans)
+        span = author.pick(["coming", "coming_days"]) if future and author.chance(0.5) else author.weighted(spans)
         return _within(author, column, span.removeprefix("long_"), _name_span(author, span))
     span = author.weighted({"year": 4, "month": 4, "day": 2, "quarter": 0.5})
     if shape == "between":
@@ -103,9 +103,11 @@ def some_period(author: Author, column: q.Column, long: bool = False, future: bo
         return When(q.Between(column, low, high), author.say("period.between", low=names[0], high=names[1]))
     if shape == "before" and author.chance(0.25):
         ago = _name_span(author, "ago")
-        return When(q.Comparison(column, q.Comparator.LT, read_period(author, ago)), author.say("period.over", period=ago))
+        return When(q.Comparison(column, q.Comparator.LT, read_period(author, ago)), ago)
     name = _name_span(author, "anchor" if author.chance(0.12) else span)
-    condition = q.Comparison(column, _COMPARATORS[shape], read_period(author, name))
+    period = read_period(author, name)
+    require(future or shape != "after" or period.last < author.today)
+    condition = q.Comparison(column, _COMPARATORS[shape], period)
     return When(condition, author.say(f"period.{shape}", period=name))
 
 

@@ -11,7 +11,7 @@ from sketchsql.query.walk import named_tables, walk
 from sketchsql.synthesis import date_filters, filters
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.filters import Filter, all_of, one_named, worded
-from sketchsql.synthesis.lexicon import DEALINGS, plural
+from sketchsql.synthesis.lexicon import DEALINGS, is_a, plural
 from sketchsql.synthesis.periods import When, some_date_part, some_period
 from sketchsql.synthesis.things import Ancestor, Thing
 
@@ -68,6 +68,7 @@ def named_ancestor(author: Author, thing: Thing, ancestor: Ancestor) -> Filter:
     if parent.table.role_of:
         is_boss = parent.table.role_of == thing.table.name and parent.is_a("superior")
         return worded(author, "superior" if is_boss else "role", condition, **slots)
+    slots["staff_member"] = "" if parent.is_a("person") and not parent.is_a("buyer") else None
     staff = "" if thing.is_a("person") else None
     one = worded(author, "parent_name", condition, staff=staff, happening=sort_of(thing)["event"], **slots)
     return replace(one, names=parent)
@@ -109,7 +110,7 @@ def related(author: Author, thing: Thing, has: bool, inner: Scope) -> Filter:
     test = q.Related(owner, farthest, where)
     verbs = [verb for kind in inner.thing.kinds[:1] for verb in DEALINGS.get(kind, ())]
     active = thing.is_a("buyer") and bool(verbs)
-    passive = thing.is_a("goods") and (inner.thing.quantity is not None or bool(verbs))
+    passive = thing.is_a("goods") and bool(verbs or (inner.thing.quantity and inner.thing.amount))
     return worded(
         author,
         "related" if has else "unrelated",
@@ -172,6 +173,7 @@ _LISTED: dict[FilterMaker, float] = _ANY | {
     filters.by_text_match: 5,
     filters.against_average: 3,
     filters.against_column: 4,
+    filters.against_row: 1.5,
     date_filters.by_duration: 3,
     by_either: 1.5,
 }
@@ -235,6 +237,7 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
     nouns = plural(noun)
     relative = "who" if thing.is_a("person") and author.chance(0.8) else "that"
     slots = {"noun": noun, "nouns": nouns, "unfiltered": None if chosen else "", **sort_of(thing)}
+    slots["sums" if thing.amount and is_a("sum_of_money", noun.split()[-1:]) else "countable"] = ""
     slots["things"] = noun_phrase(author, nouns, chosen, relative)
     slots["thing"] = noun_phrase(author, noun, chosen).replace(" that are ", " that is ").replace(" that have ", " that has ")
     loose = [one.loose for one in chosen if one.loose]
@@ -243,8 +246,9 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
         slots |= {"lead": chosen[0].value, "rest": " ".join(loose[1:])}
         if named := chosen[0].names:
             slots["payer"] = chosen[0].value if named.is_a("buyer") else None
+            slots["earner"] = None if named.is_a("buyer") else chosen[0].value
             slots["wares"] = chosen[0].value if named.is_a("goods") else None
     if chosen and chosen[-1].predicate:
         slots["subjects"] = noun_phrase(author, nouns, chosen[:-1])
-        slots["predicate"] = chosen[-1].predicate
+        slots["predicate"] = (author.chance(0.6) and chosen[-1].inverted) or chosen[-1].predicate
     return slots

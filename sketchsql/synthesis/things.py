@@ -106,6 +106,11 @@ class Thing:
         return self.date is not None and not self.is_a("person") and (self.is_a("event") or not self.name_fields)
 
     @cached_property
+    def is_outlay(self) -> bool:
+        """Whether its money goes out rather than comes in."""
+        return is_a("outlay", self.noun.split())
+
+    @cached_property
     def is_bridge(self) -> bool:
         return not self.details and not self.name_fields and len(self.ancestors) > 1
 
@@ -117,9 +122,11 @@ class Thing:
     @cached_property
     def amount(self) -> q.Expression | None:
         """The money that changed hands in one row."""
-        if self.name_fields and not self.is_event:
-            return None
         money = [f for f in self.fields if f.is_money]
+        if named_so := [f for f in money if f.is_revenue]:
+            return named_so[0].ref
+        if not self.is_event and (self.name_fields or not self.ancestors):
+            return None
         totals = [f for f in money if f.is_a("takings") and not f.is_a("not_takings")]
         if totals:
             return min(totals, key=lambda f: not {"total", "revenue"} & set(f.words)).ref
@@ -185,7 +192,8 @@ def _ancestors(thing: Thing, parents: dict[str, list[Ancestor]], context: Contex
     """Nearest first, and only along the paths that the join package would take."""
     name = thing.table.name
     seen = {name}
-    frontier = parents[name]
+    by_role = {parent.key for parent in parents[name] if parent.thing.table.role_of}
+    frontier = [parent for parent in parents[name] if parent.thing.table.role_of or parent.key not in by_role]
     for _ in range(MAX_JOINS):
         following = []
         for ancestor in frontier:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
 from dataclasses import replace
 
 from sketchsql.query import tree as q
 from sketchsql.synthesis import groupings, measures
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Kind
-from sketchsql.synthesis.filters import listing
+from sketchsql.synthesis.filters import all_of, listing
 from sketchsql.synthesis.groupings import Grouping, GroupingMaker
 from sketchsql.synthesis.measures import Measure, MeasureMaker
 from sketchsql.synthesis.questions.draft import LIMITS, Draft, draft, over, with_period
@@ -23,7 +23,7 @@ def broken_down(
     by: dict[GroupingMaker, float] = groupings.ANY,
     of: dict[MeasureMaker, float] = measures.ANY,
     counts: dict[int, int] = _RARELY,
-    avoid: Iterable[q.Column] = (),
+    ranked: bool = False,
 ) -> tuple[Measure, Grouping, Scope]:
     measure: Measure = author.first_suited(of)
     grouping: Grouping = author.first_suited(by, measure.thing)
@@ -32,8 +32,21 @@ def broken_down(
     long = grouping.is_temporal and not (isinstance(key, q.DateBucket) and key.unit is q.Unit.DAY)
     yearly = isinstance(key, q.DateBucket) and key.unit is q.Unit.YEAR
     period = 0 if yearly else 0.5 if grouping.is_temporal else 0.35
-    taken = {*avoid, *grouping.columns, *columns_of(measure.aggregate)}
-    return measure, grouping, some_scope(author, measure.thing, counts, period=period, long=long, avoid=taken)
+    taken = {*grouping.columns, *columns_of(measure.aggregate)}
+    scope = some_scope(author, measure.thing, counts, period=period, long=long, avoid=taken)
+    if ranked:
+        require(measure.aggregate.function not in (q.Function.MIN, q.Function.MAX))
+        if grouping.thing and author.chance(0.2):
+            return measure, *_among_some(author, grouping, scope)
+    return measure, grouping, scope
+
+
+def _among_some(author: Author, grouping: Grouping, scope: Scope) -> tuple[Grouping, Scope]:
+    """With a filter on the things that are ranked: "top 5 customers in Spain by spend"."""
+    some = some_scope(author, require(grouping.thing), {1: 1}, period=0, simple=True)
+    require(columns_of(some.where).isdisjoint(columns_of(scope.where)))
+    slots = grouping.slots | {"group": some.slots["thing"], "groups": some.slots["things"]}
+    return replace(grouping, slots=slots), replace(scope, where=all_of([some.where, scope.where]))
 
 
 def grouped_select(grouping: Grouping, *values: q.Expression) -> q.Select:
@@ -127,11 +140,12 @@ def _ranking(author: Author, measure: Measure, grouping: Grouping, scope: Scope)
     }
     forms = ("noun", "terse", "did_most", "with_most", "superlative", "implied")
     said = {form: measure.say(author, form, scope.slots, slots) for form in forms}
+    said["all_did_most"] = re.sub(r"^has\b", "have", said["did_most"] or "") or None
     return q.SortKey(measure.aggregate, descending), slots | said | {"bare": scope.slots["bare"]}
 
 
 def best_group(author: Author) -> Draft:
-    measure, grouping, scope = broken_down(author)
+    measure, grouping, scope = broken_down(author, ranked=True)
     key, slots = _ranking(author, measure, grouping, scope)
     text = author.say("ask.best", **slots)
     items = grouping.items
@@ -144,7 +158,7 @@ def best_group(author: Author) -> Draft:
 
 def top_groups(author: Author) -> Draft:
     by = groupings.ANY | {groupings.by_thing: 24, groupings.by_date_part: 0.3}
-    measure, grouping, scope = broken_down(author, by)
+    measure, grouping, scope = broken_down(author, by, ranked=True)
     key, slots = _ranking(author, measure, grouping, scope)
     select = replace(grouped_select(grouping, measure.aggregate), order_by=(key,))
     if key.descending and author.chance(0.1):
@@ -177,7 +191,7 @@ def top_groups_per_group(author: Author) -> Draft:
 
 def groups_past_a_threshold(author: Author) -> Draft:
     by = groupings.NOT_TIME | {groupings.by_thing: 20, groupings.by_bucket: 2}
-    measure, grouping, scope = broken_down(author, by, measures.ANY | {measures.counting: 50})
+    measure, grouping, scope = broken_down(author, by, measures.ANY | {measures.counting: 50}, ranked=True)
     argument = measure.aggregate.argument
     field = next((f for f in measure.thing.of_kind(Kind.NUMBER) if f.ref == argument), None)
     number: int | float = author.pick([1, 1, 2, 2, 3, 3, 4, 5, 5, 10, 10, 20, 50, 100])
@@ -186,6 +200,8 @@ def groups_past_a_threshold(author: Author) -> Draft:
     elif field and not measure.aggregate.distinct:
         number = author.threshold(field)
     comparator = author.weighted({q.Comparator.GT: 10, q.Comparator.GE: 5, q.Comparator.LT: 3, q.Comparator.EQ: 0.5})
+    require(measure.kind == "count" or comparator is not q.Comparator.EQ)
+    require(number != 1 or comparator in (q.Comparator.GT, q.Comparator.EQ))
     figure = author.count(number) if isinstance(number, int) and number <= 10 else author.figure(number, measure.is_money)
     slots = grouping.slots | {"amount": author.say(f"compare.{comparator.name.lower()}", n=figure)}
     slots |= {form: measure.say(author, form, scope.slots, slots) for form in ("with_amount", "did_amount")}
