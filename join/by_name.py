@@ -50,7 +50,8 @@ def _is_entity(table: Table, names: NameIndex) -> bool:
 
 def keys_by_name(schema: Schema, names: NameIndex, evidence: Evidence) -> Iterator[ForeignKey]:
     """For each column, the key to the table that its name points at best, unless two do equally well."""
-    by_id, by_label = [], []
+    by_id: list[ForeignKey] = []
+    by_label: list[ForeignKey] = []
     for table, columns in keyless_columns(schema):
         for column in columns:
             search = _ColumnSearch(table, column, names, evidence)

@@ -65,8 +65,8 @@ def _keys_needing_a_role(schema: Schema) -> list[ForeignKey]:
             needing += keys
         elif len(keys) > 1:
             # Beside `approver_id`, `user_id` already means the users table itself.
-            plain = next((key for key in keys if not _qualifier(key)), None)
-            needing += (key for key in keys if plain is None or key.table != plain.table or _qualifier(key))
+            plain = next((key for key in keys if not qualifier(key)), None)
+            needing += (key for key in keys if plain is None or key.table != plain.table or qualifier(key))
     return needing
 
 
@@ -77,14 +77,14 @@ def _own_words(key: ForeignKey) -> tuple[str, ...]:
     return tuple(word for word in column_words if word not in KEY_WORDS) or column_words
 
 
-def _qualifier(key: ForeignKey) -> set[str]:
+def qualifier(key: ForeignKey) -> set[str]:
     """What the key's name says beyond naming its target."""
     target = {stem for name in (key.target, *key.target_columns) for stem in stems(name)}
     return set(stems(" ".join(_own_words(key)))) - target - KEY_WORDS
 
 
 def _role_words(key: ForeignKey) -> tuple[str, ...]:
-    if not _qualifier(key):
+    if not qualifier(key):
         return ("related", *stems(key.target))
     own = _own_words(key)
     if stems(" ".join(own)) == ("report", "to"):

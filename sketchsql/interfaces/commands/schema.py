@@ -11,6 +11,8 @@ from sketchsql.data.hints_starter import write_starter
 from sketchsql.interfaces.printable import printable
 from sketchsql.interfaces.schema_view import schema_json, schema_text
 from sketchsql.interfaces.understood import hints_option, understand
+from sketchsql.join import KeyGraph
+from sketchsql.query.named import check_definitions
 
 
 @click.command("schema")
@@ -31,6 +33,7 @@ def command(source: str, hints: Path | None, as_json: bool, starter: Path | None
     if starter and as_json:
         raise click.UsageError("--starter prints no schema, so leave out --json.")
     understood = understand(source, hints)
+    check_definitions(KeyGraph(understood.schema), understood.dialect)
     if as_json:
         click.echo(json.dumps(schema_json(understood.schema, understood.notes), indent=2))
         return

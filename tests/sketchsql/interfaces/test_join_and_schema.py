@@ -115,3 +115,10 @@ def test_a_starter_never_replaces_a_file(shop):
     result = run("schema", shop, "--starter", shop)
     assert (result.exit_code, shop.read_bytes()) == (2, before)
     assert "already exists" in result.stderr
+
+
+def test_schema_rejects_a_measure_that_no_question_could_use(shop, tmp_path):
+    (tmp_path / "hints.toml").write_text('tables.orders.measures.units = "units + 1"')
+    result = run("schema", shop, "--hints", tmp_path / "hints.toml")
+    assert result.exit_code == 2
+    assert "in terms of itself" in result.stderr
