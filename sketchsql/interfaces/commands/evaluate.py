@@ -24,13 +24,10 @@ from sketchsql.eval.files import read_gold, read_predictions
 from sketchsql.eval.page import render_page
 from sketchsql.eval.report import METRICS
 from sketchsql.interfaces.options import data_options
+from sketchsql.interfaces.printable import printable
 
 LISTED = 10
 _FILE = click.Path(path_type=Path)
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 @click.command("evaluate")
