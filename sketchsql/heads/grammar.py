@@ -14,12 +14,15 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from sketchsql.heads.scene import Item, Scene
 from sketchsql.linking.gold import points_at
 from sketchsql.query import tree as q
-from sketchsql.query.reader import Unsayable
 
 T = TypeVar("T")
 Answer: TypeAlias = tuple[int, ...]
 Deciding: TypeAlias = Generator["Decision", Answer, T]
 GoldAnswer: TypeAlias = str | Item | frozenset[Item] | q.Literal
+
+
+class HeadCannotSay(Exception):
+    """A Query that lies outside a head's grammar. The message is short and fixed, so causes can be counted."""
 
 
 class Space(IntEnum):
@@ -75,7 +78,7 @@ class Grammar(ABC):
 
     @abstractmethod
     def answers(self, query: q.Query) -> Iterator[GoldAnswer]:
-        """The answers that make `build` return `query`, forced ones included. May raise Unsayable."""
+        """The answers that make `build` return `query`, forced ones included. May raise HeadCannotSay."""
 
 
 class Step(NamedTuple):
@@ -117,5 +120,5 @@ def _right_answers(grammar: Grammar, decision: Decision, gold: GoldAnswer, scene
         right = sorted(scene.positions.get(item, -1) for item in items)
     if not set(right).issubset(decision.allowed):
         choice = f" = {gold}" if isinstance(gold, str) else ""
-        raise Unsayable(f"the head's grammar forbids {decision.slot}{choice}")
+        raise HeadCannotSay(f"the head's grammar forbids {decision.slot}{choice}")
     return tuple(right)

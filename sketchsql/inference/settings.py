@@ -26,7 +26,7 @@ class Settings:
     relation_layers: int = 4
     attention_heads: int = 8
     feed_forward: int = 512
-    dropout: float = 0.1
+    dropout: float = 0.15
     word_dropout: float = 0.05
     beam_size: int = 4
     quantize: bool = True
@@ -36,12 +36,12 @@ class Settings:
     patience: int = 0
     """Stop after this many epochs without a better dev score; 0 never stops early."""
     seed: int = 1
-    batch_size: int = 32
+    batch_size: int = 64
     optimizer: str = "muon"
-    learning_rate: float = 1e-3
+    learning_rate: float = 2e-3
     encoder_learning_rate: float = 1.5e-4
-    weight_decay: float = 0.05
-    warmup_steps: int = 100
+    weight_decay: float = 0.1
+    warmup_steps: int = 60
     decay_share: float = 0.6
     """The last part of training, over which the learning rate falls to zero."""
     label_smoothing: float = 0.05

@@ -15,6 +15,10 @@ class Reader(nn.Module):
 
     token_size: int
 
+    def architecture(self) -> bytes:
+        """What a model folder needs, beyond its settings, to build this reader again."""
+        return b""
+
 
 class VectorReader(Reader):
     """Frozen word vectors, with a Bi-LSTM over each name."""

@@ -6,6 +6,7 @@ import copy
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from random import Random
 
 from sketchsql.context import Context
@@ -16,6 +17,7 @@ from sketchsql.data.hints import Hints
 from sketchsql.inference.settings import Settings
 from sketchsql.networks.network import Labelled
 from sketchsql.query.walk import walk
+from sketchsql.synthesis import synthesize
 from sketchsql.synthesis.blueprints import blueprints
 from sketchsql.synthesis.schemas import build_business
 from sketchsql.synthesis.written import written_queries
@@ -63,24 +65,23 @@ class Curriculum:
         if settings.synthesized and self._db_ids:
             for db_id, count in Counter(rng.choices(self._db_ids, k=settings.synthesized)).items():
                 context = self._teacher.context(db_id)
-                yield from self._synthesized(context, context, count, seed)
+                yield from self._synthesized(context, context, count, rng)
         if settings.business_synthesized or settings.business_written:
             businesses = [build_business(blueprint, seed) for blueprint in blueprints(held_out=False)]
             counts = Counter(rng.choices(range(len(businesses)), k=settings.business_synthesized))
             for index, business in enumerate(businesses):
                 shown = unaided(business.database, business.hints)
                 worded_on = Context(business.database, business.hints)
-                yield from self._synthesized(worded_on, shown, counts[index], seed)
+                yield from self._synthesized(worded_on, shown, counts[index], rng)
                 yield from self._teacher.teachable(
                     Lesson(question, shown, query)
                     for question, query in written_queries(business, shown.graph, seed)
                     if rng.random() < settings.business_written
                 )
 
-    def _synthesized(self, worded_on: Context, shown: Context, count: int, seed: int) -> Iterator[Lesson]:
-        from sketchsql.synthesis import synthesize
-
-        pairs = synthesize(worded_on, count, seed, TODAY, check=False)
+    def _synthesized(self, worded_on: Context, shown: Context, count: int, rng: Random) -> Iterator[Lesson]:
+        today = TODAY + timedelta(days=rng.randint(-180, 360))
+        pairs = synthesize(worded_on, count, rng.randrange(2**31), today, check=False)
         return self._teacher.teachable(Lesson(pair.question, shown, pair.query, pair.today) for pair in pairs)
 
 

@@ -14,6 +14,7 @@ from sketchsql.data.errors import InputError, SketchSQLError
 from sketchsql.data.examples import Example
 from sketchsql.data.hints import Hints
 from sketchsql.data.source import open_script
+from sketchsql.heads.grammar import HeadCannotSay
 from sketchsql.heads.scene import Scene
 from sketchsql.linking.gold import restate_periods
 from sketchsql.linking.links import Linking
@@ -101,8 +102,8 @@ class Teacher:
                 if lesson.query:
                     for head in self._heads:
                         head.check(lesson.query, scene)
-            except Unsayable as error:
-                self.skipped[str(error.cause)] += 1
+            except HeadCannotSay as error:
+                self.skipped[str(error)] += 1
             except InputError:
                 self.skipped["the question is empty or too long"] += 1
             else:

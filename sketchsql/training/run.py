@@ -58,7 +58,8 @@ def train(
         for cause, count in curriculum.skipped.items():
             progress.say(f"  skipped {count}: {cause}")
         data = {
-            "examples": counts,
+            "examples": {_short(name): len(part) for name, part in files.items()},
+            "trained_on": counts,
             "skipped": curriculum.skipped,
             "dev": {_short(dev.as_posix()) if dev else "held out": len(dev_examples)},
             "vectors": vectors.name if vectors else None,
@@ -89,6 +90,11 @@ def _network(
 ) -> Network:
     if start_from:
         return load_network(start_from, settings, head_types)
+    if settings.encoder:
+        from sketchsql.networks.pretrained import PretrainedReader
+
+        reader, pieces = PretrainedReader.fetch(settings)
+        return Network(settings, pieces, reader, head_types)
     lexicon = read_vectors(vectors) if vectors else ModelFolder("default").lexicon()
     if not isinstance(lexicon, WordVectors):
         raise InputError("This preset needs word vectors: give --vectors FILE (GloVe or word2vec).")

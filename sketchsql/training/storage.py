@@ -21,7 +21,9 @@ def save_network(
     weights = {name: tensor.half().cpu() for name, tensor in network.state_dict().items()}
     files = {f"{name}.onnx": graph for name, graph in graphs.items()}
     files["weights.safetensors"] = safetensors.torch.save(weights)
-    files["lexicon.safetensors"] = network.featurizer.lexicon.to_bytes()
+    if architecture := network.encoder.reader.architecture():
+        files["architecture.json"] = architecture
+    files["lexicon.json" if architecture else "lexicon.safetensors"] = network.featurizer.lexicon.to_bytes()
     save_model(path, network.settings, files, record)
 
 
@@ -30,9 +32,16 @@ def load_network(
 ) -> Network:
     """The model in torch. `settings` may add or drop heads; a new head starts untrained."""
     folder = ModelFolder(model)
-    lexicon = folder.lexicon()
-    assert isinstance(lexicon, WordVectors)
-    network = Network.on_vectors(settings or folder.settings, lexicon, head_types)
+    settings, lexicon = settings or folder.settings, folder.lexicon()
+    if settings.encoder != folder.settings.encoder:
+        raise InputError(f"These settings name another encoder than that of the model {model}.")
+    if isinstance(lexicon, WordVectors):
+        network = Network.on_vectors(settings, lexicon, head_types)
+    else:
+        from sketchsql.networks.pretrained import PretrainedReader
+
+        reader = PretrainedReader.untrained(settings, folder.read("architecture"))
+        network = Network(settings, lexicon, reader, head_types)
     stored, own = safetensors.torch.load(folder.read("weights")), network.state_dict()
     new_heads = tuple(f"head_modules.{name}." for name in network.heads if name not in folder.settings.heads)
     for name, tensor in own.items():

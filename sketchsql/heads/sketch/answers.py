@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias, TypeVar
 
-from sketchsql.heads.grammar import GoldAnswer
+from sketchsql.heads.grammar import GoldAnswer, HeadCannotSay
 from sketchsql.heads.scene import Item
 from sketchsql.heads.sketch import slots
 from sketchsql.query import tree as q
-from sketchsql.query.reader import Unsayable
 from sketchsql.query.walk import walk
 
 Answers: TypeAlias = Iterator[GoldAnswer]
@@ -37,7 +36,7 @@ def _block(block: q.Select) -> Answers:
     if block.group_by:
         yield from _conditions(block.having, related=False)
     elif block.having:
-        raise Unsayable("HAVING without GROUP BY")
+        raise HeadCannotSay("HAVING without GROUP BY")
     yield from _clause(block.order_by, _sort_key)
     match block.limit:
         case None:
@@ -58,7 +57,7 @@ def _anchor(node: q.Node) -> Item:
             return q.Rows(part.table)
         if isinstance(part, q.Column | q.Rows):
             return part
-    raise Unsayable("an expression without a column")
+    raise HeadCannotSay("an expression without a column")
 
 
 def _by_anchor(nodes: Iterable[N]) -> dict[Item, list[N]]:
@@ -120,7 +119,7 @@ def _expression(expression: q.Expression) -> Answers:
         case q.Arithmetic(operation, left, right):
             yield from _arithmetic(operation, left, right)
         case _:
-            raise Unsayable("an expression without a column")
+            raise HeadCannotSay("an expression without a column")
 
 
 def _arithmetic(operation: str, left: q.Expression, right: q.Expression) -> Answers:
@@ -146,7 +145,7 @@ def _conditions(condition: q.Condition | None, related: bool = True) -> Answers:
             for test in uses:
                 yield from _test(test)
     elif relations:
-        raise Unsayable("related rows in HAVING")
+        raise HeadCannotSay("related rows in HAVING")
     yield from _clause((test for uses in others.values() for test in uses), _test)
     if not tests:
         return
@@ -187,7 +186,7 @@ def _test(condition: q.Condition) -> Answers:
     test = _unnegated(condition)
     negated = test is not condition
     if isinstance(test, q.And | q.Or | q.Not):
-        raise Unsayable("conditions nested more than two deep")
+        raise HeadCannotSay("conditions nested more than two deep")
     if isinstance(test, q.Related):
         yield from ("has no" if negated else "has", q.Rows(test.owner), slots.YES_NO[test.where is not None])
         if test.where:
