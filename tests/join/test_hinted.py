@@ -5,7 +5,8 @@ from sketchsql.data.schema import ColumnType
 from sketchsql.join import KeyGraph
 
 SHOP = """
-    CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, card TEXT, referrer_id INT REFERENCES customers);
+    CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, card TEXT,
+        referrer_id INT REFERENCES customers);
     CREATE TABLE stores (id INTEGER PRIMARY KEY);
     CREATE TABLE orders (id INTEGER PRIMARY KEY, payee INT, store_id INT, status TEXT, total REAL);
     CREATE TABLE notes (body TEXT);

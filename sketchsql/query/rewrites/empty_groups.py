@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sketchsql.join.roles import _qualifier as qualifier
+from sketchsql.join.roles import qualifier
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.rewrites.grain import grain_of, thing_of
+from sketchsql.query.rewrites.optional_joins import needed_by
 from sketchsql.query.walk import named_tables
 from sketchsql.query.writer.facts import aggregates_of, row_tables, tables_of
 from sketchsql.query.writer.joins import branch, spanning
@@ -21,16 +22,17 @@ def include_empty_groups(plan: Plan, setting: Setting) -> Plan:
         return plan
     grains = {aggregate: grain_of(aggregate, plan) for aggregate in aggregates_of(select)}
     is_per_thing = thing_of(plan, setting) == tree.root and not setting.schema.table(tree.root).role_of
-    where, outer = list(parts(select.where)), {}
+    where = list(parts(select.where))
+    outer: dict[str, q.Condition | None] = {}
     for step in (step for step in reversed(tree.steps) if step.to_many):
         inside, above = set(branch(tree, step).tables), spanning(tree, [step.parent])
         measured = [aggregate for aggregate, grain in grains.items() if grain <= inside]
         own = [part for part in where if inside.intersection(named_tables(part))]
-        if (
-            not measured
-            or inside.intersection(row_tables(select))
-            or not (inside | above).issuperset(tables_of(own))
-        ):
+        if not measured or inside.intersection(row_tables(select)):
+            continue
+        # ON cannot see a table that a later LEFT JOIN brings in.
+        asked = spanning(tree, tables_of(own)) - above
+        if not asked <= inside & needed_by(all_of(own), tree) | {step.table} or asked.intersection(outer):
             continue
         if own and any(grain <= above for grain in grains.values()):
             continue  # the conditions also choose which of the rows above are measured
