@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from sketchsql.context import Context
 from sketchsql.query import tree as q
+from sketchsql.query.named import MisusedName, expand
 from sketchsql.synthesis import lexicon
 from sketchsql.synthesis.fields import Field, Kind
 from sketchsql.synthesis.phrasebook import Phrasebook
@@ -72,6 +73,14 @@ class Author:
         if (text := self.maybe_say(phrase, **slots)) is None:
             raise Unsuited
         return text
+
+    def can_expand(self, query: q.Query) -> bool:
+        """Whether the query uses the hints' measures and filters only in ways that their definitions allow."""
+        try:
+            expand(query, self.context.graph, self.today, self.context.database.dialect)
+        except MisusedName:
+            return False
+        return True
 
     def subject(self, suits: Callable[[Thing], object] = lambda _: True) -> Thing:
         """A thing to ask about. Events and tables with much in them come up most."""
@@ -158,4 +167,6 @@ class Author:
         text = cell.strip()
         if re.fullmatch(r"[A-Za-z]+(_[A-Za-z]+)+", text) and self.chance(0.85):
             text = text.replace("_", " ")
+        if text.isupper() and len(text) <= 2:
+            return text
         return text.lower() if self.chance(0.75 if text.isupper() and len(text) > 4 else 0.2) else text

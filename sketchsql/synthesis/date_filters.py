@@ -2,24 +2,55 @@
 
 from __future__ import annotations
 
+import calendar
+
 from sketchsql.query import tree as q
 from sketchsql.synthesis.author import Author, require
-from sketchsql.synthesis.fields import Kind
+from sketchsql.synthesis.fields import Field, Kind
 from sketchsql.synthesis.filters import Filter, all_of, verb_slots, worded
-from sketchsql.synthesis.periods import some_period
+from sketchsql.synthesis.periods import read_period, some_period
 from sketchsql.synthesis.things import Thing
 
 
 def by_date(author: Author, thing: Thing) -> Filter:
     """A period on a date that the question names, by a verb or outright."""
     field = author.pick(thing.of_kind(Kind.DATE))
+    if field.is_a("birth"):
+        return _by_birth(author, thing, field)
     ahead = field.is_a("deadline") or field.words[0].startswith(("expir", "end", "renew"))
-    when = some_period(author, field.ref, long=field.is_a("birth"), future=ahead)
+    when = some_period(author, field.ref, future=ahead)
     verbs = verb_slots(author, thing, field)
     if ahead and verbs.get("did"):
         stem = str(verbs["did"]).removesuffix("ed")
         verbs = {"doing": stem + "ing"} if stem != verbs["did"] else verbs
     return worded(author, "date", when.condition, when=when.text, column=author.name(field, thing), **verbs)
+
+
+def _by_birth(author: Author, thing: Thing, field: Field) -> Filter:
+    condition: q.Condition
+    if author.chance(0.2):
+        month = author.random.randint(1, 12)
+        condition = q.Comparison(q.DatePart(q.Part.MONTH, field.ref), q.Comparator.EQ, q.Number(month))
+        return worded(author, "birthday", condition, month=calendar.month_name[month])
+    year = str(author.today.year - author.random.randrange(5, 70))
+    period = read_period(author, year)
+    word, condition = author.pick(
+        [
+            ("in", q.Within(field.ref, period)),
+            ("before", q.Comparison(field.ref, q.Comparator.LT, period)),
+            ("after", q.Comparison(field.ref, q.Comparator.GT, period)),
+        ]
+    )
+    return worded(author, "date", condition, when=f"{word} {year}", column=author.name(field, thing), done="born")
+
+
+def by_age(author: Author, thing: Thing) -> Filter:
+    """Older than some length of time: a person by their birth, and an event by its date."""
+    born = [f for f in thing.of_kind(Kind.DATE) if f.is_a("birth")]
+    field = born[0] if born else require(thing.date if thing.is_event else None)
+    length = author.say("period.lifetime" if born else "period.length")
+    condition = q.Comparison(field.ref, q.Comparator.LT, read_period(author, f"more than {length} ago"))
+    return worded(author, "older", condition, length=length)
 
 
 def by_year(author: Author, thing: Thing) -> Filter:

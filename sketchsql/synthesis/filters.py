@@ -140,7 +140,7 @@ def number_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | 
         "age": field.words[-1] == "age",
         "worth": thing.amount == field.ref,
         "rated": scaled and field.words[-1] in ("rating", "stars"),
-        "stocked": "stock" in field.words,
+        "stocked": field.is_a("on_hand"),
     }
     counted = re.sub(r"^(number|num|no|count)( of)? ", "", name)
     if name.endswith(" count"):
@@ -159,6 +159,10 @@ def by_number(author: Author, thing: Thing) -> Filter:
     figure = author.figure(number, field.is_money)
     if field.unit and not slots["counted"]:
         figure += " " + author.pick(field.unit)
+    elif field.is_a("percentage") and not field.is_money and field.numbers and field.numbers[-1] <= 100:
+        is_fraction = field.numbers[-1] <= 1
+        if is_fraction or {"percent", "percentage", "probability"} & set(field.words):
+            figure = f"{number * 100 if is_fraction else number:g}{author.pick(['%', '%', ' percent'])}"
     condition: q.Condition
     if author.chance(0.12):
         low, high = sorted([number, author.threshold(field)])
@@ -172,6 +176,13 @@ def by_number(author: Author, thing: Thing) -> Filter:
     condition = q.Comparison(field.ref, comparator, q.Number(number))
     symbol = f"{comparator} {number}"
     return worded(author, "number", condition, amount=amount, comparative=comparative, n=figure, symbol=symbol, **slots)
+
+
+def by_stock(author: Author, thing: Thing) -> Filter:
+    field = author.pick([f for f in thing.of_kind(Kind.NUMBER) if f.is_a("on_hand")][:1])
+    if author.chance(0.7):
+        return worded(author, "no_stock", q.Comparison(field.ref, q.Comparator.EQ, q.Number(0)))
+    return worded(author, "some_stock", q.Comparison(field.ref, q.Comparator.GT, q.Number(0)))
 
 
 def against_average(author: Author, thing: Thing) -> Filter:

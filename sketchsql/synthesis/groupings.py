@@ -46,7 +46,7 @@ def by_thing(author: Author, subject: Thing) -> Grouping:
     thing = ancestor.thing
     noun = author.noun(thing)
     sort = {f"by_{name}": value for name, value in sort_of(thing).items()}
-    slots = {"group": noun, "groups": plural(noun), "by_thing": "", **sort}
+    slots = {"group": noun, "groups": plural(noun), "by_thing": "", "whole": "", **sort}
     if not thing.name_fields:
         return Grouping((ancestor.key,), (ancestor.key,), slots, thing)
     return Grouping(thing.shown, thing.key or thing.shown, slots, thing)
@@ -57,6 +57,11 @@ def by_own_category(author: Author, subject: Thing) -> Grouping:
     fields += [f for f in subject.of_kind(Kind.NUMBER) if len(f.numbers) > 20 and len(set(f.numbers)) < 7]
     field = author.pick(fields, lambda f: 0.3 if f.kind is Kind.NUMBER else 1)
     return _by(field.ref, author.name(field, subject), by_value="", by_place="" if field.is_place else None)
+
+
+def by_flag(author: Author, subject: Thing) -> Grouping:
+    field = author.pick([f for f in subject.of_kind(Kind.FLAG) if not f.column.definition])
+    return _by(field.ref, author.say("group.flag", flag=author.name(field, subject)))
 
 
 def by_ancestor_category(author: Author, subject: Thing) -> Grouping:
@@ -85,10 +90,11 @@ def by_date_part(author: Author, subject: Thing) -> Grouping:
     field = require(subject.date if subject.is_event else None)
     has_time = field.column.type is ColumnType.TIMESTAMP
     part = author.weighted({q.Part.WEEKDAY: 4, q.Part.MONTH: 1, q.Part.HOUR: 5 * has_time})
-    return _by(q.DatePart(part, field.ref), author.say(f"group.part.{part}"), by_time="")
+    adverb = "hourly" if part is q.Part.HOUR and author.chance(0.4) else None
+    return _by(q.DatePart(part, field.ref), author.say(f"group.part.{part}"), by_time="", adverb=adverb)
 
 
 GroupingMaker = Callable[..., Grouping]
-NOT_TIME: dict[GroupingMaker, float] = {by_thing: 10, by_own_category: 8, by_ancestor_category: 5}
+NOT_TIME: dict[GroupingMaker, float] = {by_thing: 10, by_own_category: 8, by_ancestor_category: 5, by_flag: 0.5}
 TIME: dict[GroupingMaker, float] = {by_bucket: 8, by_date_part: 2}
 ANY = NOT_TIME | {by_bucket: 3.5, by_date_part: 1.5}

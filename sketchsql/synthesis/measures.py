@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sketchsql.query import tree as q
 from sketchsql.synthesis.author import Author, require
@@ -36,7 +36,7 @@ class Measure:
 
     @property
     def adds_up(self) -> bool:
-        return self.aggregate.function in (q.Function.COUNT, q.Function.SUM) and not self.aggregate.distinct
+        return self.aggregate.function in (q.Function.COUNT, q.Function.SUM) and self.kind not in ("variety", "named_rate")
 
 
 def row_count(thing: Thing) -> Measure:
@@ -102,7 +102,10 @@ def of_column(author: Author, thing: Thing | None = None) -> Measure:
 def named(author: Author) -> Measure:
     thing = author.subject(lambda t: t.of_kind(Kind.MEASURE))
     field = author.pick(thing.of_kind(Kind.MEASURE))
-    return Measure(thing, q.Aggregate(q.Function.SUM, field.ref), "named", {"column": author.name(field, thing)})
+    aggregate = q.Aggregate(q.Function.SUM, field.ref)
+    shares = q.Select((replace(aggregate, overall=True),))
+    kind = "named" if author.can_expand(shares) else "named_rate"
+    return Measure(thing, aggregate, kind, {"column": author.name(field, thing)})
 
 
 def variety(author: Author) -> Measure:

@@ -19,6 +19,7 @@ CHECK_SECONDS = 5.0
 _TRIES_PER_CONSTRUCT = 6
 _MISSES_BEFORE_GIVING_UP = 300
 _MAX_WORDS = 32
+_TYPO_RATE = 0.03
 _QUESTION_WORD = re.compile(r"(wh(at|ich|o|en|ere|y)|how|is|are|do|does|did|can|could|would|will|should)\b")
 
 CONSTRUCTS: dict[Callable[[Author], Draft], float] = {
@@ -48,6 +49,8 @@ CONSTRUCTS: dict[Callable[[Author], Draft], float] = {
     totals.top_groups: 5.5,
     totals.top_groups_per_group: 1.2,
     totals.groups_past_a_threshold: 3,
+    totals.groups_above_average: 0.5,
+    totals.duplicates: 0.4,
     totals.summary_of_groups: 1.5,
     contrasts.against: 2,
     contrasts.difference: 1,
@@ -84,7 +87,7 @@ def synthesize(
     while len(asked) < count and misses < _MISSES_BEFORE_GIVING_UP:
         construct = author.weighted(CONSTRUCTS)
         draft = _new_draft(author, construct, asked)
-        if draft is None or (check and draft.query and not _runs(draft.query, context)):
+        if draft is None or (check and draft.query and not _runs(draft.query, context, today)):
             misses += 1
             continue
         misses = 0
@@ -98,14 +101,15 @@ def _new_draft(author: Author, construct: Callable[[Author], Draft], asked: set[
             draft = construct(author)
         except Unsuited:
             continue
-        if draft.text.lower() not in asked and len(draft.text.split()) <= _MAX_WORDS:
+        is_fresh = draft.text.lower() not in asked and len(draft.text.split()) <= _MAX_WORDS
+        if is_fresh and (draft.query is None or author.can_expand(draft.query)):
             return draft
     return None
 
 
-def _runs(query: q.Query, context: Context) -> bool:
+def _runs(query: q.Query, context: Context, today: date) -> bool:
     database = context.database
-    sql = safe_sql(query, context.graph, database.dialect)
+    sql = safe_sql(query, context.graph, database.dialect, today=today)
     if database.has_rows:
         try:
             database.run(sql, max_rows=1, timeout=CHECK_SECONDS)
@@ -114,10 +118,24 @@ def _runs(query: q.Query, context: Context) -> bool:
     return True
 
 
+def _with_typo(author: Author, text: str) -> str:
+    """A letter lost from, or two swapped in, a word of a table's name. Values stay whole."""
+    nouns = {word for thing in author.things for word in thing.noun.split() if len(word) > 5}
+    values = {word for t in author.things for f in t.fields for cell in f.texts[:20] for word in cell.lower().split()}
+    for word in text.split():
+        if word.removesuffix("s") in nouns and word not in values:
+            at = author.random.randrange(2, len(word) - 2)
+            middle = author.pick([word[at + 1], word[at + 1] + word[at]])
+            return text.replace(word, word[:at] + middle + word[at + 2 :], 1)
+    return text
+
+
 def _as_typed(author: Author, text: str) -> str:
     """The question with someone's habits: courtesy, capitals and punctuation, or none of them."""
     text = re.sub(r"\ba (?=[aeio]|un[^i])(?!or |and |in |is |one\b)", "an ", text).replace(" ,", ",")
     is_question = _QUESTION_WORD.match(text) is not None
+    if author.chance(_TYPO_RATE):
+        text = _with_typo(author, text)
     if author.chance(0.05):
         text = author.say("courtesy", text=text)
     if author.chance(0.5):

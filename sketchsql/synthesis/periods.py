@@ -100,7 +100,8 @@ def some_period(author: Author, column: q.Column, long: bool = False, future: bo
         names = _two_names(author, span)
         low, high = (read_period(author, name) for name in names)
         require(low.first < high.first)
-        return When(q.Between(column, low, high), author.say("period.between", low=names[0], high=names[1]))
+        text = author.say("period.between", low=names[0], high=names[1])
+        return When(q.Within(column, q.Period(low.first, high.last)), text)
     if shape == "before" and author.chance(0.25):
         ago = _name_span(author, "ago")
         return When(q.Comparison(column, q.Comparator.LT, read_period(author, ago)), ago)

@@ -165,6 +165,7 @@ _ANY: dict[FilterMaker, float] = _SIMPLE | {
     date_filters.by_year: 6,
     date_filters.by_deadline: 6,
     filters.by_missing: 2,
+    filters.by_stock: 5,
 }
 _LISTED: dict[FilterMaker, float] = _ANY | {
     filters.by_number: 18,
@@ -175,6 +176,7 @@ _LISTED: dict[FilterMaker, float] = _ANY | {
     filters.against_column: 4,
     filters.against_row: 1.5,
     date_filters.by_duration: 3,
+    date_filters.by_age: 2,
     by_either: 1.5,
 }
 
@@ -238,6 +240,8 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
     relative = "who" if thing.is_a("person") and author.chance(0.8) else "that"
     slots = {"noun": noun, "nouns": nouns, "unfiltered": None if chosen else "", **sort_of(thing)}
     slots["sums" if thing.amount and is_a("sum_of_money", noun.split()[-1:]) else "countable"] = ""
+    if thing.kinds[0] in DEALINGS:
+        slots["dealt"] = author.pick(DEALINGS[thing.kinds[0]])
     slots["things"] = noun_phrase(author, nouns, chosen, relative)
     slots["thing"] = noun_phrase(author, noun, chosen).replace(" that are ", " that is ").replace(" that have ", " that has ")
     loose = [one.loose for one in chosen if one.loose]

@@ -114,6 +114,7 @@ def _percentage(part: q.Aggregate, whole: q.Aggregate) -> q.Arithmetic:
 def share(author: Author) -> Draft:
     """The part of a measure that meets a condition, overall or within each group."""
     measure: Measure = author.first_suited(measures.ADDITIVE | {measures.counting: 60})
+    require(measure.adds_up)
     thing = measure.thing
     part = some_filter(author, thing)
     scope = some_scope(author, thing, {0: 6, 1: 1}, period=0.3, simple=True, avoid=columns_of(part.condition))
@@ -136,6 +137,7 @@ def share(author: Author) -> Draft:
 
 def share_by_group(author: Author) -> Draft:
     measure, grouping, scope = broken_down(author, of=measures.ADDITIVE)
+    require(measure.adds_up)
     value = _percentage(measure.aggregate, replace(measure.aggregate, overall=True))
     whole = scope.slots["things"] if measure.kind == "count" else measure.say(author, "plain", scope.slots)
     text = author.say("ask.share.groups", measure=whole, **grouping.slots)

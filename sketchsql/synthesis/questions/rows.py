@@ -111,6 +111,9 @@ def with_or_without(author: Author) -> Draft:
     thing = author.subject(lambda t: t.descendants)
     given = [by_descendants(author, thing)]
     scope = some_scope(author, thing, {0: 5, 1: 1}, period=0, simple=True, given=given)
+    if thing.name_fields and author.chance(0.12):
+        items, names = _columns(author, thing, 1, named=author.chance(0.5))
+        return draft(author, author.say("ask.columns", **scope.slots, **_column_slots(names)), scope, q.Select(items))
     return _list_or_count(author, scope, count=author.chance(0.3))
 
 

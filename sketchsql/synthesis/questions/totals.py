@@ -11,6 +11,7 @@ from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Kind
 from sketchsql.synthesis.filters import all_of, listing
 from sketchsql.synthesis.groupings import Grouping, GroupingMaker
+from sketchsql.synthesis.lexicon import plural
 from sketchsql.synthesis.measures import Measure, MeasureMaker
 from sketchsql.synthesis.questions.draft import LIMITS, Draft, draft, over, with_period
 from sketchsql.synthesis.scopes import FEW, NONE, Scope, columns_of, some_scope
@@ -45,7 +46,7 @@ def _among_some(author: Author, grouping: Grouping, scope: Scope) -> tuple[Group
     """With a filter on the things that are ranked: "top 5 customers in Spain by spend"."""
     some = some_scope(author, require(grouping.thing), {1: 1}, period=0, simple=True)
     require(columns_of(some.where).isdisjoint(columns_of(scope.where)))
-    slots = grouping.slots | {"group": some.slots["thing"], "groups": some.slots["things"]}
+    slots = grouping.slots | {"group": some.slots["thing"], "groups": some.slots["things"], "whole": None}
     return replace(grouping, slots=slots), replace(scope, where=all_of([some.where, scope.where]))
 
 
@@ -138,7 +139,7 @@ def _ranking(author: Author, measure: Measure, grouping: Grouping, scope: Scope)
         "top": "top" if descending else "bottom",
         "up" if descending else "down": "",
     }
-    forms = ("noun", "terse", "did_most", "with_most", "superlative", "implied")
+    forms = ("noun", "terse", "did_most", "with_most", "superlative", "nickname", "implied")
     said = {form: measure.say(author, form, scope.slots, slots) for form in forms}
     said["all_did_most"] = re.sub(r"^has\b", "have", said["did_most"] or "") or None
     return q.SortKey(measure.aggregate, descending), slots | said | {"bare": scope.slots["bare"]}
@@ -204,6 +205,8 @@ def groups_past_a_threshold(author: Author) -> Draft:
     require(number != 1 or comparator in (q.Comparator.GT, q.Comparator.EQ))
     figure = author.count(number) if isinstance(number, int) and number <= 10 else author.figure(number, measure.is_money)
     slots = grouping.slots | {"amount": author.say(f"compare.{comparator.name.lower()}", n=figure)}
+    times = {1: "once", 2: "twice"}.get(int(number), f"{figure} times")
+    slots["times"] = author.say(f"compare.{comparator.name.lower()}", n=times) if comparator is not q.Comparator.GE else f"at least {times}"
     slots |= {form: measure.say(author, form, scope.slots, slots) for form in ("with_amount", "did_amount")}
     having = q.Comparison(measure.aggregate, comparator, q.Number(number))
     select = over(author, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure)
@@ -213,10 +216,36 @@ def groups_past_a_threshold(author: Author) -> Draft:
     return Draft(with_period(author, author.say("ask.having", **slots), scope), select)
 
 
+def groups_above_average(author: Author) -> Draft:
+    """Groups whose total is above the average of all the groups' totals."""
+    measure, grouping, scope = broken_down(author, {groupings.by_thing: 1}, measures.ADDITIVE, NONE)
+    require(measure.adds_up and not scope.where)
+    totals = over(author, scope, q.Select((measure.aggregate,), group_by=grouping.keys), measure)
+    having = q.Comparison(measure.aggregate, q.Comparator.GT, q.Summary((q.Function.AVG,), totals))
+    text = author.say(
+        "ask.above_average",
+        measure=measure.say(author, "noun", scope.slots, grouping.slots),
+        things=scope.slots["things"] if measure.kind == "count" else None,
+        spent=grouping.slots.get("by_buyer") if measure.kind == "revenue" else None,
+        **grouping.slots,
+    )
+    return draft(author, text, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure)
+
+
+def duplicates(author: Author) -> Draft:
+    thing = author.subject(lambda t: t.of_kind(Kind.TEXT))
+    field = author.pick(thing.of_kind(Kind.TEXT))
+    having = q.Comparison(measures.row_count(thing).aggregate, q.Comparator.GT, q.Number(1))
+    noun = author.noun(thing)
+    text = author.say("ask.duplicates", kinds=plural(author.name(field, thing)), noun=noun, nouns=plural(noun))
+    return Draft(text, q.Select((field.ref,), group_by=(field.ref,), having=having))
+
+
 def summary_of_groups(author: Author) -> Draft:
     """ "Average orders per customer", "average monthly revenue"."""
     by: dict[GroupingMaker, float] = {groupings.by_thing: 3, groupings.by_bucket: 2}
     measure, grouping, scope = broken_down(author, by, measures.ADDITIVE, FEW)
+    require(measure.adds_up)
     function = author.weighted({q.Function.AVG: 12, q.Function.MEDIAN: 1, q.Function.MAX: 1})
     text = author.say(
         "ask.summary",
