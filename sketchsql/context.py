@@ -20,7 +20,7 @@ class Context:
     def __init__(self, database: Database, hints: Hints | None = None, *, use_labels: bool = False) -> None:
         self.database = database
         self.hints = hints or Hints()
-        check_schema_size(database.schema)
+        check_schema_size(getattr(database, "declared", None) or database.schema)  # before any cell is read
         self.schema = complete_schema(database, hints)
         self.graph = KeyGraph(self.schema)
         if self.hints.measures or self.hints.filters:

@@ -19,6 +19,7 @@ from sketchsql.linking.forms import equivalents
 from sketchsql.linking.full_names import name_columns, share_a_row, splits
 from sketchsql.linking.links import Candidate, Cell, CellMatch, Linking
 from sketchsql.query import tree as q
+from sketchsql.query.logic import any_of, every, negate
 from sketchsql.query.walk import transform, walk
 
 _MOST_LISTED = 20
@@ -91,16 +92,15 @@ class Grounder:
         match node:
             case q.Comparison(q.Column() as column, q.Comparator.EQ | q.Comparator.NE, q.Text() as text):
                 condition = self._equal_to(column, text)
-                return condition if node.comparator is q.Comparator.EQ else _negated(condition)
+                return condition if node.comparator is q.Comparator.EQ else negate(condition)
             case q.InList(q.Column() as column, values) if all(isinstance(value, q.Text) for value in values):
-                return _any_of(column, [self._equal_to(column, v) for v in values if isinstance(v, q.Text)])
+                return any_of([self._equal_to(column, v) for v in values if isinstance(v, q.Text)])
             case q.TextMatch(q.Column() as column, _, text) if self._is_stored(column):
                 return replace(node, text=q.Text(self._fragment(column, text.value)))
             case q.Not(condition):
-                return _negated(condition)  # what it held may have become several tests
-            case q.And(conditions) | q.Or(conditions):
-                nested = (c.conditions if isinstance(c, type(node)) else (c,) for c in conditions)
-                return replace(node, conditions=tuple(part for parts in nested for part in parts))
+                return negate(condition)  # what it held may have become several tests
+            case q.And(conditions) | q.Or(conditions) if any(type(part) is type(node) for part in conditions):
+                return every(conditions) if isinstance(node, q.And) else any_of(conditions)
         return node
 
     def _equal_to(self, column: q.Column, text: q.Text) -> q.Condition:
@@ -297,23 +297,3 @@ class Grounder:
 
 def _equals(column: q.Column, spellings: Sequence[str]) -> q.Comparison:
     return q.Comparison(column, q.Comparator.EQ, q.Text(spellings[0], tuple(spellings[1:])))
-
-
-def _any_of(column: q.Column, conditions: list[q.Condition]) -> q.Condition:
-    values = [c.right for c in conditions if isinstance(c, q.Comparison) and isinstance(c.right, q.Text)]
-    if len(values) == len(conditions):
-        return q.InList(column, tuple(values))
-    return q.Or(tuple(conditions)) if len(conditions) > 1 else conditions[0]
-
-
-def _negated(condition: q.Condition) -> q.Condition:
-    match condition:
-        case q.Comparison():  # always an equality here
-            return replace(condition, comparator=q.Comparator.NE)
-        case q.And(conditions):
-            return q.Or(tuple(map(_negated, conditions)))
-        case q.Or(conditions):
-            return q.And(tuple(map(_negated, conditions)))
-        case q.Not(test):
-            return test
-    return q.Not(condition)
