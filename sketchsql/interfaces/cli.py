@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from sketchsql.data.errors import SketchSQLError
+from sketchsql.interfaces.printable import printable_lines
 
 COMMANDS = ("ask", "schema", "join", "serve", "mcp", "predict", "evaluate", "train", "synthesize", "cache")
 
@@ -30,7 +31,7 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except SketchSQLError as error:
-            raise BadInput(str(error)) from None
+            raise BadInput(printable_lines(str(error))) from None
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,0 +1,113 @@
+"""What a question gets back."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Literal
+
+from sketchsql.asking.cells import json_value
+from sketchsql.data.database import Row
+from sketchsql.data.errors import InputError
+from sketchsql.data.schema import ForeignKey
+from sketchsql.query import tree as q
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    UNSURE = "unsure"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Match:
+    """What the question's characters from `start` up to `end` stand for in the query."""
+
+    start: int
+    end: int
+    text: str
+    kind: Literal["table", "column", "value", "nothing"]
+    table: str | None = None
+    column: str | None = None
+    value: str | None = None
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another reading of the question. `Connection.run` takes its query."""
+
+    query: q.Query = field(repr=False)
+    reading: str
+    sql: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A refused answer has no query, SQL, reading or rows, and its first note gives the reason."""
+
+    question: str
+    status: Status
+    confidence: float
+    """The estimated probability that the query is the one that was meant."""
+    sql: str | None = None
+    reading: str | None = None
+    """The query in English."""
+    notes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    rows: list[Row] = field(default_factory=list)
+    truncated: bool = False
+    ran: bool = False
+    """False for a refusal, a translation and a schema with no database: empty `rows` then mean nothing."""
+    alternatives: tuple[Alternative, ...] = ()
+    query: q.Query | None = field(default=None, repr=False)
+    plain_sql: str | None = field(default=None, repr=False)
+    """The best candidate, even if refused, with bare joins and no safety rewrites."""
+    matches: tuple[Match, ...] = field(default=(), repr=False)
+    """In the question's order, and never overlapping."""
+    tables: tuple[str, ...] = field(default=(), repr=False)
+    joins: tuple[ForeignKey, ...] = field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `ask --json` prints. `rows` is null for a query that did not run."""
+        rows = [[json_value(cell) for cell in row] for row in self.rows]
+        return {
+            "question": self.question,
+            "sql": self.sql,
+            "plain_sql": self.plain_sql,
+            "status": self.status.value,
+            "confidence": round(self.confidence, 4),
+            "columns": list(self.columns),
+            "rows": rows if self.ran or self.status is Status.REFUSED else None,
+            "truncated": self.truncated,
+            "reading": self.reading,
+            "notes": list(self.notes),
+            "alternatives": [{"reading": other.reading, "sql": other.sql} for other in self.alternatives],
+            "matches": [asdict(match) for match in self.matches],
+            "tables": list(self.tables),
+            "joins": [
+                {
+                    "table": key.table,
+                    "columns": list(key.columns),
+                    "target": key.target,
+                    "target_columns": list(key.target_columns),
+                    "inferred": key.inferred,
+                }
+                for key in self.joins
+            ],
+        }
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The rows as a DataFrame. Warns if the answer is unsure or was cut short, which a frame cannot show."""
+        from sketchsql.asking.frames import data_frame
+
+        if not self.ran:
+            raise InputError(" ".join(("This answer has no rows, because no query ran.", *self.notes)))
+        return data_frame(self)
+
+    def _repr_html_(self) -> str:
+        from sketchsql.asking.frames import notebook_html
+
+        return notebook_html(self)

@@ -1,0 +1,239 @@
+"""The Python API: a source and a model, ready for questions."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from sketchsql.asking.answer import Alternative, Answer, Status
+from sketchsql.asking.join_path import join_path
+from sketchsql.asking.verdict import judge
+from sketchsql.context import Context
+from sketchsql.data.database import DEFAULT_TIMEOUT, Database, RowStream
+from sketchsql.data.errors import InputError
+from sketchsql.data.hints import Hints, read_hints
+from sketchsql.data.schema import Schema
+from sketchsql.data.source import open_source
+from sketchsql.inference.parse import Parser
+from sketchsql.linking.linker import check_question_length
+from sketchsql.query import tree as q
+from sketchsql.query.calendar import Calendar
+from sketchsql.query.named import expand
+from sketchsql.query.plain import plain_sql
+from sketchsql.query.reading import describe
+from sketchsql.query.safe import safe_sql
+
+DEFAULT_MAX_ROWS = 1_000
+MOST_ALTERNATIVES = 3
+
+
+def connect(
+    source: str | Path | Database,
+    *,
+    model: str | Path | Parser = "default",
+    head: str | None = None,
+    hints: str | Path | Hints | None = None,
+    today: date | str | None = None,
+) -> Connection:
+    """Open a database file, a URL, a tabular file, a folder of them, a `.sql` schema or "demo", read-only.
+
+    `today` fixes the day that "last month" counts from. Raises a SketchSQLError that names what is wrong.
+    """
+    day = _as_date(today)
+    known = hints if hints is None or isinstance(hints, Hints) else read_hints(hints)
+    with ExitStack() as on_failure:
+        if isinstance(source, Database):
+            if known and known.hidden:
+                raise InputError("Hints cannot hide columns of a database that is open already. Give its path.")
+            database = source
+        else:
+            database = on_failure.enter_context(open_source(source, known.hidden if known else frozenset()))
+        connection = Connection(database, open_model(model, head), known, day)
+        on_failure.pop_all()
+    return connection
+
+
+def open_model(model: str | Path | Parser, head: str | None = None) -> Parser:
+    if not isinstance(model, str | PathLike):
+        return model
+    from sketchsql.inference.model import load_model
+
+    return load_model(model, head)
+
+
+class Connection:
+    """Answers questions about one source, and never writes to it. Safe to share between threads."""
+
+    def __init__(
+        self, database: Database, parser: Parser, hints: Hints | None = None, today: date | None = None
+    ) -> None:
+        self.database = database
+        self.parser = parser
+        self.context = Context(database, hints, use_labels=parser.use_labels)
+        self.calendar = Calendar(self.context.hints.time_zone, self.context.hints.week_start)
+        self._today = today
+
+    @property
+    def schema(self) -> Schema:
+        """With inferred keys, roles and the hints applied."""
+        return self.context.schema
+
+    @property
+    def today(self) -> date:
+        """The day given to `connect`, or else the present one in the hints' time zone."""
+        zone = self.calendar.time_zone
+        return self._today or datetime.now(ZoneInfo(zone) if zone else None).date()
+
+    def ask(
+        self,
+        question: str,
+        *,
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        cancel: threading.Event | None = None,
+    ) -> Answer:
+        """Translate the question and run it. A refusal is an Answer too.
+
+        Raises InputError for an empty or overlong question, QueryTimeout once `timeout` seconds have
+        passed or `cancel` is set, and QueryFailed if the database rejects the query.
+        """
+        return self._with_rows(self.translate(question), max_rows, timeout, cancel)
+
+    def translate(self, question: str, *, dialect: str | None = None) -> Answer:
+        """Everything but the rows. `dialect` is any of sqlglot's; by default, the source's own."""
+        check_question(question)
+        today = self.today
+        verdict = judge(question, today, self.context, self.parser)
+        answer = Answer(question, verdict.status, verdict.confidence, matches=verdict.matches)
+        if verdict.status is Status.REFUSED:
+            return replace(answer, notes=verdict.notes, plain_sql=self.plain_sql(verdict.query, today))
+        answer = self._with_query(answer, verdict.query, verdict.notes, today, dialect)
+        if verdict.status is Status.ANSWERED:
+            return answer
+        others = {self._describe(other): other for other in reversed(verdict.others)}
+        alternatives = [
+            Alternative(other, reading, self.sql(other, today, dialect))
+            for reading, other in reversed(others.items())
+            if reading != answer.reading
+        ]
+        return replace(answer, alternatives=tuple(alternatives[:MOST_ALTERNATIVES]))
+
+    def run(
+        self,
+        query: q.Query | str,
+        *,
+        question: str = "",
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        cancel: threading.Event | None = None,
+    ) -> Answer:
+        """Run another reading's query, or SQL, which is read by `read` and never run as typed."""
+        tree = self.read(query) if isinstance(query, str) else query
+        answer = self._with_query(Answer(question, Status.ANSWERED, 1.0), tree, (), self.today, None)
+        return self._with_rows(answer, max_rows, timeout, cancel)
+
+    def read(self, sql: str) -> q.Query:
+        """The Query for one SELECT in the source's dialect. Raises Unsayable, which says why there is none."""
+        from sketchsql.query.reader import read_sql
+
+        return read_sql(sql, self.context.graph, self.database.dialect, self.today, exact_joins=True)
+
+    def stream(
+        self,
+        query: Answer | q.Query,
+        *,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        cancel: threading.Event | None = None,
+    ) -> AbstractContextManager[RowStream]:
+        """All the rows, as they come: `with connection.stream(answer) as result: ... result.rows`."""
+        if isinstance(query, Answer):
+            if query.query is None:
+                raise InputError(" ".join(("A refused question has no rows.", *query.notes)))
+            query = query.query
+        return self.database.stream(self.sql(query), timeout=timeout, cancel=cancel)
+
+    def sql(self, query: q.Query, today: date | None = None, dialect: str | None = None) -> str:
+        """The SQL that would run."""
+        expanded = self._expand(query, today)
+        return safe_sql(expanded, self.context.graph, dialect or self.database.dialect, self.calendar)
+
+    def plain_sql(self, query: q.Query, today: date | None = None) -> str:
+        return plain_sql(self._expand(query, today), self.context.graph)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<sketchsql.Connection to {self.database.identity}>"
+
+    def _expand(self, query: q.Query, today: date | None) -> q.Query:
+        """The hints' SQL is in the source's dialect, whichever one is written."""
+        if not (self.context.hints.measures or self.context.hints.filters):
+            return query
+        return expand(query, self.context.graph, today or self.today, self.database.dialect)
+
+    def _describe(self, query: q.Query) -> str:
+        return describe(query, self.schema, self.calendar)
+
+    def _with_query(
+        self, answer: Answer, query: q.Query, notes: tuple[str, ...], today: date, dialect: str | None
+    ) -> Answer:
+        path = join_path(self._expand(query, today), self.context.graph)
+        return replace(
+            answer,
+            query=query,
+            sql=self.sql(query, today, dialect),
+            plain_sql=self.plain_sql(query, today),
+            reading=self._describe(query),
+            notes=(*notes, *path.notes(), *self.database.notes),
+            tables=path.tables,
+            joins=path.keys,
+        )
+
+    def _with_rows(
+        self, answer: Answer, max_rows: int | None, timeout: float | None, cancel: threading.Event | None
+    ) -> Answer:
+        if max_rows is not None and max_rows < 0:
+            raise InputError(f"max_rows cannot be negative ({max_rows}). None gives all the rows.")
+        if answer.sql is None:
+            return answer
+        if not self.database.has_rows:
+            return replace(answer, notes=(*answer.notes, "The source is a schema alone, so nothing was run."))
+        result = self.database.run(answer.sql, max_rows=max_rows, timeout=timeout, cancel=cancel)
+        cut = [f"The result was cut short: these are its first {len(result.rows):,} rows."] * result.truncated
+        return replace(
+            answer,
+            columns=result.columns,
+            rows=result.rows,
+            truncated=result.truncated,
+            ran=True,
+            notes=(*answer.notes, *cut),
+        )
+
+
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise InputError("The question is empty.")
+    check_question_length(question)
+    if any("\ud800" <= character <= "\udfff" or character == "\0" for character in question):
+        raise InputError("The question holds bytes that are not UTF-8 text.")
+
+
+def _as_date(today: date | str | None) -> date | None:
+    try:
+        day = date.fromisoformat(today) if isinstance(today, str) else today
+    except ValueError:
+        raise InputError(f"today must be a date such as 2025-03-31, not {today!r}.") from None
+    return day.date() if isinstance(day, datetime) else day
