@@ -75,7 +75,7 @@ class Author:
         return text
 
     def can_expand(self, query: q.Query) -> bool:
-        """Whether the query uses the hints' measures and filters only in ways that their definitions allow."""
+        """Whether the query uses the hints' measures and filters only as their definitions allow."""
         try:
             expand(query, self.context.graph, self.today, self.context.database.dialect)
         except MisusedName:
@@ -96,7 +96,9 @@ class Author:
 
     def noun(self, thing: Thing) -> str:
         # "Sales" may be a word for both the orders and their total; then it means the total.
-        synonyms = [name for name in thing.table.synonyms if all(name not in f.synonyms for f in thing.fields)]
+        synonyms = [
+            name for name in thing.table.synonyms if all(name not in f.synonyms for f in thing.fields)
+        ]
         if synonyms and self.chance(SYNONYM_RATE):
             return lexicon.singular_phrase(self.pick(synonyms))
         if self.chance(THESAURUS_RATE) and thing.noun in lexicon.TABLE_SYNONYMS:
@@ -131,7 +133,9 @@ class Author:
         if owner is subject or owner.noun in name:
             return name
         last = name.split()[-1]
-        shared = any(last in f.words or field.words == f.words for f in subject.reachable_fields if f is not field)
+        shared = any(
+            last in f.words or field.words == f.words for f in subject.reachable_fields if f is not field
+        )
         vague = last in ("name", "title", "type", "status", "date", "description")
         return f"{self.noun(owner)} {name}" if shared or vague or self.chance(0.3) else name
 

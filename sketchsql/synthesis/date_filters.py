@@ -41,7 +41,9 @@ def _by_birth(author: Author, thing: Thing, field: Field) -> Filter:
             ("after", q.Comparison(field.ref, q.Comparator.GT, period)),
         ]
     )
-    return worded(author, "date", condition, when=f"{word} {year}", column=author.name(field, thing), done="born")
+    return worded(
+        author, "date", condition, when=f"{word} {year}", column=author.name(field, thing), done="born"
+    )
 
 
 def by_age(author: Author, thing: Thing) -> Filter:
@@ -56,13 +58,26 @@ def by_age(author: Author, thing: Thing) -> Filter:
 def by_year(author: Author, thing: Thing) -> Filter:
     field = author.pick(thing.of_kind(Kind.YEAR))
     year = author.threshold(field)
-    words = {"in": q.Comparator.EQ, "after": q.Comparator.GT, "before": q.Comparator.LT, "since": q.Comparator.GE}
+    words = {
+        "in": q.Comparator.EQ,
+        "after": q.Comparator.GT,
+        "before": q.Comparator.LT,
+        "since": q.Comparator.GE,
+    }
     word = author.pick(["in", *words])
     condition = q.Comparison(field.ref, words[word], q.Number(year))
     only = len(thing.of_kind(Kind.YEAR, Kind.DATE)) == 1
     unsaid = f"{'from' if word == 'in' and author.chance(0.5) else word} {year}" if only else None
     slots = verb_slots(author, thing, field)
-    return worded(author, "date", condition, when=f"{word} {year}", column=author.name(field, thing), unsaid=unsaid, **slots)
+    return worded(
+        author,
+        "date",
+        condition,
+        when=f"{word} {year}",
+        column=author.name(field, thing),
+        unsaid=unsaid,
+        **slots,
+    )
 
 
 def by_deadline(author: Author, thing: Thing) -> Filter:
@@ -76,7 +91,9 @@ def by_deadline(author: Author, thing: Thing) -> Filter:
         require("late" not in said_elsewhere)
         condition = q.Comparison(done.ref, q.Comparator.GT if late else q.Comparator.LE, due.ref)
         names = {"column": author.name(done, thing), "other": author.name(due, thing)}
-        return worded(author, "late" if late else "on_time", condition, **names, **verb_slots(author, thing, done))
+        return worded(
+            author, "late" if late else "on_time", condition, **names, **verb_slots(author, thing, done)
+        )
     require("overdue" not in said_elsewhere)
     passed = q.Comparison(due.ref, q.Comparator.LT, q.Period(author.today, author.today))
     return worded(author, "overdue", require(all_of([passed, done and q.Missing(done.ref)])))
@@ -96,6 +113,10 @@ def days_between(author: Author, thing: Thing) -> tuple[q.Expression, dict[str, 
 def by_duration(author: Author, thing: Thing) -> Filter:
     days, slots = days_between(author, thing)
     number = author.pick([2, 3, 5, 7, 10, 14, 30, 60, 90])
-    comparator = author.weighted({q.Comparator.GT: 5, q.Comparator.LT: 1, q.Comparator.GE: 1, q.Comparator.LE: 1})
+    comparator = author.weighted(
+        {q.Comparator.GT: 5, q.Comparator.LT: 1, q.Comparator.GE: 1, q.Comparator.LE: 1}
+    )
     amount = author.say(f"compare.{comparator.name.lower()}", n=f"{number} days")
-    return worded(author, "duration", q.Comparison(days, comparator, q.Number(number)), amount=amount, **slots)
+    return worded(
+        author, "duration", q.Comparison(days, comparator, q.Number(number)), amount=amount, **slots
+    )

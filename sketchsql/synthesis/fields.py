@@ -138,9 +138,9 @@ def _kind(column: Column, words: tuple[str, ...], texts: list[str], numbers: lis
     if column.type is ColumnType.OTHER or is_a("opaque", words):
         return Kind.OPAQUE
     if column.type is ColumnType.NUMBER:
-        if (1500 < numbers[0] <= numbers[-1] < 2100) if numbers else "year" in words:
-            if "year" in words or words[-1].endswith(("ed", "built")):
-                return Kind.YEAR
+        in_range = 1500 < numbers[0] <= numbers[-1] < 2100 if numbers else "year" in words
+        if in_range and ("year" in words or _is_verb(words[-1])):
+            return Kind.YEAR
         return Kind.OPAQUE if is_a("reference", words[-1:]) else Kind.NUMBER
     named_like_one = is_a("category", words[-1:]) or is_a("place", words[-1:])
     repeats = bool(texts) and len(set(texts)) <= 0.5 * len(texts)

@@ -1,4 +1,4 @@
-"""Conditions on a thing's own columns, each with the ways to say it."""
+"""Conditions on a thing's text and flags, each with the ways to say it."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Field, Kind
 from sketchsql.synthesis.lexicon import is_a, plural
 from sketchsql.synthesis.things import Thing
-
-_COMPARATORS = {q.Comparator.GT: 10, q.Comparator.LT: 6, q.Comparator.GE: 3, q.Comparator.LE: 1.5, q.Comparator.EQ: 1}
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,19 @@ def category_filter(
     typed = [author.typed(cell) for cell in cells]
     quote = author.pick(["'", '"']) if author.chance(0.15) else ""
     value, quoted = (listing([f"{mark}{text}{mark}" for text in typed], "or") for mark in ("", quote))
-    alone = all(_speaks_for_itself(cell, field, subject) for cell in cells) and author.chance(0.92 if field.is_place else 0.8)
+    alone = all(_speaks_for_itself(cell, field, subject) for cell in cells) and author.chance(
+        0.92 if field.is_place else 0.8
+    )
     is_state = field.words[-1] in ("status", "state", "stage", "outcome", "result") or cells[0].endswith("ed")
-    style = "said" if not alone else "place" if field.is_place and not is_state else "state" if is_state else "sort"
+    style = (
+        "said"
+        if not alone
+        else "place"
+        if field.is_place and not is_state
+        else "state"
+        if is_state
+        else "sort"
+    )
     if alone and field.words[-1] == "state" and cells[0][0].isupper() and not thing.is_event:
         style = "place"
     return worded(
@@ -84,7 +92,9 @@ def category_filter(
         column=author.name_from(subject, field, thing),
         value=value,
         quoted=quoted,
-        word=value if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed) else None,
+        word=value
+        if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed)
+        else None,
         person="" if thing.is_a("person") else None,
     )
 
@@ -112,7 +122,9 @@ def by_category(author: Author, thing: Thing, subject: Thing | None = None) -> F
 def by_text(author: Author, thing: Thing) -> Filter:
     field = author.pick([f for f in thing.of_kind(Kind.TEXT) if f not in thing.name_fields])
     cell = author.cell(field)
-    return worded(author, "said", equals(field, cell), column=author.name(field, thing), value=cell, quoted=cell)
+    return worded(
+        author, "said", equals(field, cell), column=author.name(field, thing), value=cell, quoted=cell
+    )
 
 
 def one_named(author: Author, thing: Thing) -> tuple[q.Condition, str]:
@@ -130,92 +142,6 @@ def one_named(author: Author, thing: Thing) -> tuple[q.Condition, str]:
     return condition, author.typed(" ".join(cell for _, cell in named))
 
 
-def number_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | None]:
-    """The column's name, and a slot that is present for each special way in which it can be spoken of."""
-    name = author.name(field, thing)
-    scaled = next((f for f in thing.of_kind(Kind.NUMBER) if f.scale is field.scale), None) is field
-    meanings = {
-        "cost": scaled and field.scale is lexicon.SCALES["price"],
-        "earn": scaled and field.scale is lexicon.SCALES["salary"],
-        "age": field.words[-1] == "age",
-        "worth": thing.amount == field.ref,
-        "rated": scaled and field.words[-1] in ("rating", "stars"),
-        "stocked": field.is_a("on_hand"),
-    }
-    counted = re.sub(r"^(number|num|no|count)( of)? ", "", name)
-    if name.endswith(" count"):
-        counted = plural(name.removesuffix(" count"))
-    is_count = not field.is_money and re.search(r"[^su]s$", counted) is not None
-    slots: dict[str, str | None] = {meaning: "" for meaning, holds in meanings.items() if holds}
-    if scaled and field.scale:
-        slots |= {form: author.pick(words) for form, words in field.scale._asdict().items()}
-    return slots | {"column": name, "counted": counted if is_count else None}
-
-
-def by_number(author: Author, thing: Thing) -> Filter:
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
-    slots = number_slots(author, thing, field)
-    number = author.threshold(field)
-    figure = author.figure(number, field.is_money)
-    if field.unit and not slots["counted"]:
-        figure += " " + author.pick(field.unit)
-    elif field.is_a("percentage") and not field.is_money and field.numbers and field.numbers[-1] <= 100:
-        is_fraction = field.numbers[-1] <= 1
-        if is_fraction or {"percent", "percentage", "probability"} & set(field.words):
-            figure = f"{number * 100 if is_fraction else number:g}{author.pick(['%', '%', ' percent'])}"
-    condition: q.Condition
-    if author.chance(0.12):
-        low, high = sorted([number, author.threshold(field)])
-        require(low < high)
-        condition = q.Between(field.ref, q.Number(low), q.Number(high))
-        amount = author.say("compare.between", low=author.figure(low), high=author.figure(high))
-        return worded(author, "number", condition, amount=amount, **slots)
-    comparator = author.weighted(_COMPARATORS)
-    amount = author.say(f"compare.{comparator.name.lower()}", n=figure)
-    comparative = slots.get({q.Comparator.GT: "more", q.Comparator.LT: "less"}.get(comparator, ""))
-    condition = q.Comparison(field.ref, comparator, q.Number(number))
-    symbol = f"{comparator} {number}"
-    return worded(author, "number", condition, amount=amount, comparative=comparative, n=figure, symbol=symbol, **slots)
-
-
-def by_stock(author: Author, thing: Thing) -> Filter:
-    field = author.pick([f for f in thing.of_kind(Kind.NUMBER) if f.is_a("on_hand")][:1])
-    if author.chance(0.7):
-        return worded(author, "no_stock", q.Comparison(field.ref, q.Comparator.EQ, q.Number(0)))
-    return worded(author, "some_stock", q.Comparison(field.ref, q.Comparator.GT, q.Number(0)))
-
-
-def against_average(author: Author, thing: Thing) -> Filter:
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
-    slots = number_slots(author, thing, field)
-    above = author.chance(0.7)
-    average = q.Select((q.Aggregate(q.Function.AVG, field.ref),))
-    condition = q.Comparison(field.ref, q.Comparator.GT if above else q.Comparator.LT, average)
-    side, than = ("above", "more") if above else ("below", "less")
-    return worded(author, "average", condition, side=side, than=than, comparative=slots.get(than), **slots)
-
-
-def against_row(author: Author, thing: Thing) -> Filter:
-    """Compared with another row, which is named: "paid more than Ana Silva"."""
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
-    slots = number_slots(author, thing, field)
-    row, name = one_named(author, thing)
-    than, comparator = author.pick([("more", q.Comparator.GT), ("less", q.Comparator.LT)])
-    condition = q.Comparison(field.ref, comparator, q.Select((field.ref,), row))
-    higher = "higher" if than == "more" else "lower"
-    return worded(author, "row", condition, name=name, than=than, higher=higher, comparative=slots.get(than), **slots)
-
-
-def against_column(author: Author, thing: Thing) -> Filter:
-    left, right = author.several(thing.of_kind(Kind.NUMBER), 2)
-    alike = (left.is_money and right.is_money) or (left.is_a("stock") and right.is_a("stock"))
-    require(alike or set(left.words) & set(right.words))
-    comparator = author.weighted({q.Comparator.GT: 4, q.Comparator.LT: 4, q.Comparator.EQ: 1})
-    relation = author.say(f"compare.column.{comparator.name.lower()}")
-    names = {"column": author.name(left, thing), "other": author.name(right, thing)}
-    return worded(author, "columns", q.Comparison(left.ref, comparator, right.ref), relation=relation, **names)
-
-
 def flag_filter(author: Author, thing: Thing, field: Field, holds: bool) -> Filter:
     name = author.name(field, thing)
     name = " ".join(word for word in name.split() if word not in (thing.noun, plural(thing.noun))) or name
@@ -226,7 +152,9 @@ def flag_filter(author: Author, thing: Thing, field: Field, holds: bool) -> Filt
         return worded(author, "having" if holds else "lacking", condition, feature=rest, verb=verb)
     opposite = author.pick(lexicon.OPPOSITES[name]) if name in lexicon.OPPOSITES else None
     before_noun = name if first not in ("in", "on", "at", "for", "under") and name.count(" ") < 2 else None
-    return worded(author, "flag" if holds else "not_flag", condition, flag=name, word=before_noun, opposite=opposite)
+    return worded(
+        author, "flag" if holds else "not_flag", condition, flag=name, word=before_noun, opposite=opposite
+    )
 
 
 def by_flag(author: Author, thing: Thing) -> Filter:
@@ -250,7 +178,9 @@ def verb_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | No
 def by_missing(author: Author, thing: Thing) -> Filter:
     parents = {a.key: a.thing for a in thing.ancestors if len(a.path) == 1}
     candidates = [*thing.details, *(f for f in thing.fields if f.ref in parents)]
-    field = author.pick([f for f in candidates if f.kind is not Kind.FLAG], lambda f: 1 if f.may_be_missing else 0.02)
+    field = author.pick(
+        [f for f in candidates if f.kind is not Kind.FLAG], lambda f: 1 if f.may_be_missing else 0.02
+    )
     name = author.noun(parents[field.ref]) if field.ref in parents else author.name(field, thing)
     is_later_date = field.kind is Kind.DATE and field is not thing.own_date and not field.is_a("birth")
     verbs = verb_slots(author, thing, field) if is_later_date and not field.is_a("deadline") else {}

@@ -66,7 +66,9 @@ def by_flag(author: Author, subject: Thing) -> Grouping:
 
 def by_ancestor_category(author: Author, subject: Thing) -> Grouping:
     options = [(a, f) for a in subject.ancestors for f in categories(a.thing)]
-    ancestor, field = author.pick(options, lambda pair: (0.2 if pair[0].thing.table.role_of else 1) / len(pair[0].path))
+    ancestor, field = author.pick(
+        options, lambda pair: (0.2 if pair[0].thing.table.role_of else 1) / len(pair[0].path)
+    )
     name = author.name_from(subject, field, ancestor.thing)
     return _by(field.ref, name, by_value="", by_place="" if field.is_place else None)
 
@@ -95,6 +97,11 @@ def by_date_part(author: Author, subject: Thing) -> Grouping:
 
 
 GroupingMaker = Callable[..., Grouping]
-NOT_TIME: dict[GroupingMaker, float] = {by_thing: 10, by_own_category: 8, by_ancestor_category: 5, by_flag: 0.5}
+NOT_TIME: dict[GroupingMaker, float] = {
+    by_thing: 10,
+    by_own_category: 8,
+    by_ancestor_category: 5,
+    by_flag: 0.5,
+}
 TIME: dict[GroupingMaker, float] = {by_bucket: 8, by_date_part: 2}
 ANY = NOT_TIME | {by_bucket: 3.5, by_date_part: 1.5}

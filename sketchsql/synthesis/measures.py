@@ -9,8 +9,9 @@ from sketchsql.query import tree as q
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.date_filters import days_between
 from sketchsql.synthesis.fields import Kind
-from sketchsql.synthesis.filters import categories, number_slots
+from sketchsql.synthesis.filters import categories
 from sketchsql.synthesis.lexicon import plural
+from sketchsql.synthesis.number_filters import number_slots
 from sketchsql.synthesis.things import Thing
 
 _AVERAGES = {q.Function.AVG: 10, q.Function.MEDIAN: 2, q.Function.MAX: 2.5, q.Function.MIN: 1.5}
@@ -32,11 +33,16 @@ class Measure:
         slots["measure"] = author.maybe_say(f"measure.{self.kind}.noun", **slots)
         if form == "noun":
             return slots["measure"]
-        return author.maybe_say(f"measure.{self.kind}.{form}", **slots) or author.maybe_say(f"measure.any.{form}", **slots)
+        return author.maybe_say(f"measure.{self.kind}.{form}", **slots) or author.maybe_say(
+            f"measure.any.{form}", **slots
+        )
 
     @property
     def adds_up(self) -> bool:
-        return self.aggregate.function in (q.Function.COUNT, q.Function.SUM) and self.kind not in ("variety", "named_rate")
+        return self.aggregate.function in (q.Function.COUNT, q.Function.SUM) and self.kind not in (
+            "variety",
+            "named_rate",
+        )
 
 
 def row_count(thing: Thing) -> Measure:
@@ -74,7 +80,10 @@ def amount(author: Author) -> Measure:
     """The money in a table's rows, with the table named and the column unsaid: "average order value"."""
     thing = author.subject(lambda t: t.amount)
     function = author.weighted({q.Function.SUM: 5, q.Function.AVG: 4, q.Function.MEDIAN: 0.8})
-    slots: dict[str, str | None] = {"function": author.say(f"function.{function}"), "outlay" if thing.is_outlay else "income": ""}
+    slots: dict[str, str | None] = {
+        "function": author.say(f"function.{function}"),
+        "outlay" if thing.is_outlay else "income": "",
+    }
     kind = "amount" if function is q.Function.SUM else "typical_amount"
     return Measure(thing, q.Aggregate(function, require(thing.amount)), kind, slots, is_money=True)
 
@@ -114,7 +123,9 @@ def variety(author: Author) -> Measure:
     options = [(f.ref, author.name(f, thing)) for f in categories(thing)]
     options += [(a.key, author.noun(a.thing)) for a in thing.ancestors if len(a.path) == 1] * 2
     column, name = author.pick(options)
-    return Measure(thing, q.Aggregate(q.Function.COUNT, column, distinct=True), "variety", {"kinds": plural(name)})
+    return Measure(
+        thing, q.Aggregate(q.Function.COUNT, column, distinct=True), "variety", {"kinds": plural(name)}
+    )
 
 
 def duration(author: Author) -> Measure:

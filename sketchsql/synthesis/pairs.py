@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -12,33 +11,32 @@ from sketchsql.data.errors import QueryFailed
 from sketchsql.query import tree as q
 from sketchsql.query.safe import safe_sql
 from sketchsql.synthesis.author import Author, Unsuited
-from sketchsql.synthesis.questions import contrasts, rows, totals, unanswerable
+from sketchsql.synthesis.questions import contrasts, facts, rankings, relations, rows, totals, unanswerable
 from sketchsql.synthesis.questions.draft import Draft
+from sketchsql.synthesis.typing_habits import as_typed
 
 CHECK_SECONDS = 5.0
 _TRIES_PER_CONSTRUCT = 6
 _MISSES_BEFORE_GIVING_UP = 300
 _MAX_WORDS = 32
-_TYPO_RATE = 0.03
-_QUESTION_WORD = re.compile(r"(wh(at|ich|o|en|ere|y)|how|is|are|do|does|did|can|could|would|will|should)\b")
 
 CONSTRUCTS: dict[Callable[[Author], Draft], float] = {
     rows.list_things: 9,
     rows.count_things: 9,
     rows.list_columns: 4,
-    rows.look_up: 3.5,
+    facts.look_up: 3.5,
     rows.new_things: 2.5,
-    rows.with_or_without: 4.5,
-    rows.one_but_not_another: 0.6,
-    rows.through_a_bridge: 1.5,
-    rows.extreme_rows: 6,
-    rows.first_or_last_date: 1.2,
-    rows.sorted_rows: 1.8,
-    rows.top_rows_per_group: 1.2,
+    relations.with_or_without: 4.5,
+    relations.one_but_not_another: 0.6,
+    relations.through_a_bridge: 1.5,
+    rankings.extreme_rows: 6,
+    rankings.first_or_last_date: 1.2,
+    rankings.sorted_rows: 1.8,
+    rankings.top_rows_per_group: 1.2,
     rows.distinct_values: 1.2,
     rows.computed_column: 1,
-    rows.set_operation: 0.4,
-    rows.shared_values: 0.2,
+    relations.set_operation: 0.4,
+    relations.shared_values: 0.2,
     totals.total: 10,
     totals.several_statistics: 0.7,
     totals.grouped: 9.5,
@@ -92,7 +90,7 @@ def synthesize(
             continue
         misses = 0
         asked.add(draft.text.lower())
-        yield Pair(_as_typed(author, draft.text), draft.query, today, construct.__name__)
+        yield Pair(as_typed(author, draft.text), draft.query, today, construct.__name__)
 
 
 def _new_draft(author: Author, construct: Callable[[Author], Draft], asked: set[str]) -> Draft | None:
@@ -116,29 +114,3 @@ def _runs(query: q.Query, context: Context, today: date) -> bool:
         except QueryFailed:
             return False
     return True
-
-
-def _with_typo(author: Author, text: str) -> str:
-    """A letter lost from, or two swapped in, a word of a table's name. Values stay whole."""
-    nouns = {word for thing in author.things for word in thing.noun.split() if len(word) > 5}
-    values = {word for t in author.things for f in t.fields for cell in f.texts[:20] for word in cell.lower().split()}
-    for word in text.split():
-        if word.removesuffix("s") in nouns and word not in values:
-            at = author.random.randrange(2, len(word) - 2)
-            middle = author.pick([word[at + 1], word[at + 1] + word[at]])
-            return text.replace(word, word[:at] + middle + word[at + 2 :], 1)
-    return text
-
-
-def _as_typed(author: Author, text: str) -> str:
-    """The question with someone's habits: courtesy, capitals and punctuation, or none of them."""
-    text = re.sub(r"\ba (?=[aeio]|un[^i])(?!or |and |in |is |one\b)", "an ", text).replace(" ,", ",")
-    is_question = _QUESTION_WORD.match(text) is not None
-    if author.chance(_TYPO_RATE):
-        text = _with_typo(author, text)
-    if author.chance(0.05):
-        text = author.say("courtesy", text=text)
-    if author.chance(0.5):
-        text = text[0].upper() + text[1:]
-        return text + ("?" if is_question else ".") * author.chance(0.9 if is_question else 0.35)
-    return (text.lower() if author.chance(0.2) else text) + "?" * author.chance(0.3 if is_question else 0.03)

@@ -36,7 +36,9 @@ def read_period(author: Author, text: str) -> q.Period:
         widest = max(found, key=lambda c: c.end - c.start, default=None)
         unread = linking.tokens[: widest.start] + linking.tokens[widest.end :] if widest else ()
         whole = all(token.text.lower() in ("the", "in", "more", "than", "over") for token in unread)
-        author.periods[text] = widest.value if widest and whole and isinstance(widest.value, q.Period) else None
+        author.periods[text] = (
+            widest.value if widest and whole and isinstance(widest.value, q.Period) else None
+        )
     return require(author.periods[text])
 
 
@@ -74,6 +76,7 @@ def _two_names(author: Author, span: str) -> list[str]:
     for days_back in (earlier, later):
         author.random.setstate(state)  # the same wording for both
         names.append(author.say(f"period.{span}", **_calendar_slots(author, days_back)))
+    require(read_period(author, names[0]).first < read_period(author, names[1]).first)
     return names
 
 
@@ -93,13 +96,16 @@ def some_period(author: Author, column: q.Column, long: bool = False, future: bo
     shape = author.weighted(_SHAPES)
     if shape == "within":
         spans = {"year": 5, "long_relative": 3, "long_rolling": 2} if long else _SPANS
-        span = author.pick(["coming", "coming_days"]) if future and author.chance(0.5) else author.weighted(spans)
+        span = (
+            author.pick(["coming", "coming_days"])
+            if future and author.chance(0.5)
+            else author.weighted(spans)
+        )
         return _within(author, column, span.removeprefix("long_"), _name_span(author, span))
     span = author.weighted({"year": 4, "month": 4, "day": 2, "quarter": 0.5})
     if shape == "between":
         names = _two_names(author, span)
         low, high = (read_period(author, name) for name in names)
-        require(low.first < high.first)
         text = author.say("period.between", low=names[0], high=names[1])
         return When(q.Within(column, q.Period(low.first, high.last)), text)
     if shape == "before" and author.chance(0.25):
@@ -118,7 +124,12 @@ def some_date_part(author: Author, column: q.Column, has_time: bool) -> When:
     if has_time and author.chance(0.4):
         number = author.random.randrange(6, 23)
         word, comparator = author.pick([("after", q.Comparator.GE), ("before", q.Comparator.LT)])
-        clock = author.say("period.clock", hour=str(number), twelve=f"{(number - 1) % 12 + 1}", half="pm" if number > 11 else "am")
+        clock = author.say(
+            "period.clock",
+            hour=str(number),
+            twelve=f"{(number - 1) % 12 + 1}",
+            half="pm" if number > 11 else "am",
+        )
         return When(q.Comparison(hour, comparator, q.Number(number)), f"{word} {clock}")
     if author.chance(0.3):
         return When(q.Comparison(weekday, q.Comparator.GE, q.Number(6)), author.say("period.weekend"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
 from sketchsql.query.walk import named_tables, walk
-from sketchsql.synthesis import date_filters, filters
+from sketchsql.synthesis import date_filters, filters, number_filters
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.filters import Filter, all_of, one_named, worded
 from sketchsql.synthesis.lexicon import DEALINGS, is_a, plural
@@ -156,7 +156,11 @@ def columns_of(node: q.Node | None) -> set[q.Column]:
     return {part for part in walk(node) if isinstance(part, q.Column)} if node else set()
 
 
-_PLAIN: dict[FilterMaker, float] = {filters.by_category: 30, filters.by_flag: 14, filters.by_number: 14}
+_PLAIN: dict[FilterMaker, float] = {
+    filters.by_category: 30,
+    filters.by_flag: 14,
+    number_filters.by_number: 14,
+}
 _SIMPLE: dict[FilterMaker, float] = _PLAIN | {by_ancestor_name: 20, by_ancestor_category: 9}
 _ANY: dict[FilterMaker, float] = _SIMPLE | {
     by_ancestor: 7,
@@ -165,16 +169,16 @@ _ANY: dict[FilterMaker, float] = _SIMPLE | {
     date_filters.by_year: 6,
     date_filters.by_deadline: 6,
     filters.by_missing: 2,
-    filters.by_stock: 5,
+    number_filters.by_stock: 5,
 }
 _LISTED: dict[FilterMaker, float] = _ANY | {
-    filters.by_number: 18,
+    number_filters.by_number: 18,
     filters.by_missing: 7,
     filters.by_text: 1,
     filters.by_text_match: 5,
-    filters.against_average: 3,
-    filters.against_column: 4,
-    filters.against_row: 1.5,
+    number_filters.against_average: 3,
+    number_filters.against_column: 4,
+    number_filters.against_row: 1.5,
     date_filters.by_duration: 3,
     date_filters.by_age: 2,
     by_either: 1.5,
@@ -230,8 +234,7 @@ def some_scope(
 
 def _period_filter(author: Author, thing: Thing, when: When) -> Filter:
     verbs = filters.verb_slots(author, thing, thing.own_date) if thing.own_date else {}
-    dated = worded(author, "period", when.condition, when=when.text, bare=when.bare, **verbs)
-    return replace(dated, loose=when.text)
+    return worded(author, "period", when.condition, when=when.text, **verbs)
 
 
 def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str | None]:
@@ -243,7 +246,11 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
     if thing.kinds[0] in DEALINGS:
         slots["dealt"] = author.pick(DEALINGS[thing.kinds[0]])
     slots["things"] = noun_phrase(author, nouns, chosen, relative)
-    slots["thing"] = noun_phrase(author, noun, chosen).replace(" that are ", " that is ").replace(" that have ", " that has ")
+    slots["thing"] = (
+        noun_phrase(author, noun, chosen)
+        .replace(" that are ", " that is ")
+        .replace(" that have ", " that has ")
+    )
     loose = [one.loose for one in chosen if one.loose]
     slots["bare"] = " ".join(loose) if len(loose) == len(chosen) else None
     if chosen and chosen[0].value and len(loose) == len(chosen):

@@ -103,7 +103,9 @@ class Thing:
 
     @cached_property
     def is_event(self) -> bool:
-        return self.date is not None and not self.is_a("person") and (self.is_a("event") or not self.name_fields)
+        return (
+            self.date is not None and not self.is_a("person") and (self.is_a("event") or not self.name_fields)
+        )
 
     @cached_property
     def is_outlay(self) -> bool:

@@ -96,8 +96,13 @@ def ratio(author: Author) -> Draft:
     fields = author.several([f for f in thing.of_kind(Kind.NUMBER) if not f.is_a("not_additive")], 2)
     top, bottom = (q.Aggregate(q.Function.SUM, f.ref) for f in fields)
     a, b = (author.name(f, thing).removeprefix("total ") for f in fields)
-    operation = q.Operation.SUBTRACT if all(f.is_money for f in fields) and author.chance(0.5) else q.Operation.DIVIDE
-    value, words = q.Arithmetic(operation, top, bottom), author.say(f"of_totals.{operation.name.lower()}", a=a, b=b)
+    operation = (
+        q.Operation.SUBTRACT if all(f.is_money for f in fields) and author.chance(0.5) else q.Operation.DIVIDE
+    )
+    value, words = (
+        q.Arithmetic(operation, top, bottom),
+        author.say(f"of_totals.{operation.name.lower()}", a=a, b=b),
+    )
     scope = some_scope(author, thing, NONE, period=0.3)
     require(scope.slots["unfiltered"] is not None)
     if author.chance(0.5):

@@ -66,7 +66,9 @@ def total(author: Author) -> Draft:
 def several_statistics(author: Author) -> Draft:
     thing = author.subject(lambda t: t.of_kind(Kind.NUMBER))
     field = author.pick(thing.of_kind(Kind.NUMBER))
-    names = author.pick(["min max", "max min", "avg max", "min max avg", "avg median", "sum avg", "avg min max"])
+    names = author.pick(
+        ["min max", "max min", "avg max", "min max avg", "avg median", "sum avg", "avg min max"]
+    )
     functions = [q.Function(name) for name in names.split()]
     values = [q.Aggregate(function, field.ref) for function in functions]
     scope = some_scope(author, thing, _RARELY, period=0.25, avoid=[field.ref])
@@ -81,7 +83,9 @@ def several_statistics(author: Author) -> Draft:
 
 def _ask_grouped(author: Author, measure: Measure, scope: Scope, slots: dict[str, str | None]) -> str:
     forms = {form: measure.say(author, form, scope.slots, slots) for form in ("terse", "question", "each")}
-    return author.say("ask.grouped", measure=measure.say(author, "noun", scope.slots, slots), **forms, **slots)
+    return author.say(
+        "ask.grouped", measure=measure.say(author, "noun", scope.slots, slots), **forms, **slots
+    )
 
 
 def grouped(author: Author, by: dict[GroupingMaker, float] = groupings.NOT_TIME) -> Draft:
@@ -92,7 +96,10 @@ def grouped(author: Author, by: dict[GroupingMaker, float] = groupings.NOT_TIME)
         descending = author.chance(0.8)
         order = author.say(f"direction.measure.{'down' if descending else 'up'}")
         select = replace(select, order_by=(q.SortKey(measure.aggregate, descending),))
-        return Draft(f"{with_period(author, text, scope)}{author.pick([',', ''])} {order}", over(author, scope, select, measure))
+        return Draft(
+            f"{with_period(author, text, scope)}{author.pick([',', ''])} {order}",
+            over(author, scope, select, measure),
+        )
     return draft(author, text, scope, select, measure)
 
 
@@ -103,7 +110,9 @@ def series(author: Author) -> Draft:
 def grouped_twice(author: Author) -> Draft:
     measure, first, scope = broken_down(author, groupings.ANY | {groupings.by_bucket: 12})
     second = author.first_suited(groupings.NOT_TIME if first.is_temporal else groupings.ANY, measure.thing)
-    require(second.columns.isdisjoint(first.columns | columns_of(scope.where) | columns_of(measure.aggregate)))
+    require(
+        second.columns.isdisjoint(first.columns | columns_of(scope.where) | columns_of(measure.aggregate))
+    )
     text = author.say(
         "ask.grouped_twice",
         measure=measure.say(author, "terse", scope.slots),
@@ -118,7 +127,11 @@ def grouped_twice(author: Author) -> Draft:
 def two_measures(author: Author) -> Draft:
     first, grouping, scope = broken_down(author, counts=NONE)
     thing = first.thing
-    second = measures.of_column(author, thing) if first.kind == "count" or author.chance(0.4) else measures.row_count(thing)
+    second = (
+        measures.of_column(author, thing)
+        if first.kind == "count" or author.chance(0.4)
+        else measures.row_count(thing)
+    )
     require(first.aggregate != second.aggregate and scope.slots["unfiltered"] is not None)
     pair = author.several([first, second], 2)
     both = listing([require(measure.say(author, "noun", scope.slots)) for measure in pair])
@@ -129,7 +142,9 @@ def two_measures(author: Author) -> Draft:
     return draft(author, text, scope, grouped_select(grouping, *values), first)
 
 
-def _ranking(author: Author, measure: Measure, grouping: Grouping, scope: Scope) -> tuple[q.SortKey, dict[str, str | None]]:
+def _ranking(
+    author: Author, measure: Measure, grouping: Grouping, scope: Scope
+) -> tuple[q.SortKey, dict[str, str | None]]:
     descending = author.chance(0.84)
     end = "most" if descending else "least"
     slots = grouping.slots | {
@@ -200,13 +215,23 @@ def groups_past_a_threshold(author: Author) -> Draft:
         number = author.pick([50, 100, 200, 500, 1000, 1500, 2000, 5000, 10000, 25000, 100000])
     elif field and not measure.aggregate.distinct:
         number = author.threshold(field)
-    comparator = author.weighted({q.Comparator.GT: 10, q.Comparator.GE: 5, q.Comparator.LT: 3, q.Comparator.EQ: 0.5})
+    comparator = author.weighted(
+        {q.Comparator.GT: 10, q.Comparator.GE: 5, q.Comparator.LT: 3, q.Comparator.EQ: 0.5}
+    )
     require(measure.kind == "count" or comparator is not q.Comparator.EQ)
     require(number != 1 or comparator in (q.Comparator.GT, q.Comparator.EQ))
-    figure = author.count(number) if isinstance(number, int) and number <= 10 else author.figure(number, measure.is_money)
+    figure = (
+        author.count(number)
+        if isinstance(number, int) and number <= 10
+        else author.figure(number, measure.is_money)
+    )
     slots = grouping.slots | {"amount": author.say(f"compare.{comparator.name.lower()}", n=figure)}
     times = {1: "once", 2: "twice"}.get(int(number), f"{figure} times")
-    slots["times"] = author.say(f"compare.{comparator.name.lower()}", n=times) if comparator is not q.Comparator.GE else f"at least {times}"
+    slots["times"] = (
+        author.say(f"compare.{comparator.name.lower()}", n=times)
+        if comparator is not q.Comparator.GE
+        else f"at least {times}"
+    )
     slots |= {form: measure.say(author, form, scope.slots, slots) for form in ("with_amount", "did_amount")}
     having = q.Comparison(measure.aggregate, comparator, q.Number(number))
     select = over(author, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure)
@@ -229,7 +254,9 @@ def groups_above_average(author: Author) -> Draft:
         spent=grouping.slots.get("by_buyer") if measure.kind == "revenue" else None,
         **grouping.slots,
     )
-    return draft(author, text, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure)
+    return draft(
+        author, text, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure
+    )
 
 
 def duplicates(author: Author) -> Draft:
@@ -237,7 +264,9 @@ def duplicates(author: Author) -> Draft:
     field = author.pick(thing.of_kind(Kind.TEXT))
     having = q.Comparison(measures.row_count(thing).aggregate, q.Comparator.GT, q.Number(1))
     noun = author.noun(thing)
-    text = author.say("ask.duplicates", kinds=plural(author.name(field, thing)), noun=noun, nouns=plural(noun))
+    text = author.say(
+        "ask.duplicates", kinds=plural(author.name(field, thing)), noun=noun, nouns=plural(noun)
+    )
     return Draft(text, q.Select((field.ref,), group_by=(field.ref,), having=having))
 
 

@@ -61,7 +61,10 @@ def _absent(author: Author, kind: str) -> str:
         for thing in author.things
         for names in (
             (thing.noun, *thing.table.synonyms, *lexicon.TABLE_SYNONYMS.get(thing.noun, ())),
-            *((*f.words, *f.column.synonyms, *lexicon.COLUMN_SYNONYMS.get(f.words[-1], ())) for f in thing.fields),
+            *(
+                (*f.words, *f.column.synonyms, *lexicon.COLUMN_SYNONYMS.get(f.words[-1], ()))
+                for f in thing.fields
+            ),
         )
         for name in names
         for word in name.split()
@@ -75,7 +78,9 @@ def _absent(author: Author, kind: str) -> str:
 def not_in_database(author: Author) -> Draft:
     slots, scope = _ordinary_slots(author)
     kind = author.pick(list(lexicon.ABSENT))
-    return Draft(with_period(author, author.say(f"lacks.{kind}", absent=_absent(author, kind), **slots), scope), None)
+    return Draft(
+        with_period(author, author.say(f"lacks.{kind}", absent=_absent(author, kind), **slots), scope), None
+    )
 
 
 def off_topic(author: Author) -> Draft:
