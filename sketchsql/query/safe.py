@@ -22,6 +22,7 @@ from sketchsql.query.rewrites.missing_values import (
 from sketchsql.query.rewrites.namesakes import compare_things_not_names, group_by_identity
 from sketchsql.query.rewrites.optional_joins import keep_unmatched_rows, reject_made_up_rows
 from sketchsql.query.rewrites.repeated_rows import take_rows_once
+from sketchsql.query.rewrites.roles import keep_rows_that_play_the_role
 from sketchsql.query.rewrites.rollups import aggregate_before_joining
 from sketchsql.query.rewrites.semi_joins import filter_without_joining
 from sketchsql.query.rewrites.separate_totals import separate_totals
@@ -43,6 +44,7 @@ PLAN_REWRITES = (
     group_by_identity,
     separate_totals,
     choose_starting_table,
+    keep_rows_that_play_the_role,
     filter_without_joining,
     include_empty_groups,
     keep_unmatched_rows,

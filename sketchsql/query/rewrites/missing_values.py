@@ -42,8 +42,11 @@ def sort_missing_last(node: q.Node, sql: Sql, block: Block) -> Sql:
 
 def count_blank_as_missing(node: q.Node, sql: Sql, block: Block) -> Sql:
     """Imported files and web forms store no text as the empty string."""
-    if isinstance(node, q.Missing) and holds_text(node.left, block.setting):
-        return binary(exp.Or, sql, binary(exp.EQ, block.write(node.left), ""))
+    match node:
+        case q.Missing(left) if holds_text(left, block.setting):
+            return binary(exp.Or, sql, binary(exp.EQ, block.write(left), ""))
+        case q.Not(q.Missing(left)) if holds_text(left, block.setting):
+            return binary(exp.NEQ, block.write(left), "")
     return sql
 
 

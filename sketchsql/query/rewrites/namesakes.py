@@ -36,7 +36,7 @@ def group_by_identity(plan: Plan, setting: Setting) -> Plan:
     """Group by a table's key too, where its name stands for its rows and other rows are measured."""
     if not (plan.select.group_by and plan.joins.steps):
         return plan
-    plan = _with_keys_of_targets(plan)
+    plan = _with_keys_of_targets(plan, setting)
     measured = {table for aggregate in aggregates_of(plan.select) for table in grain_of(aggregate, plan)}
     keys, identified = plan.select.group_by, identified_tables(plan, setting)
     for key in keys:
@@ -50,15 +50,17 @@ def group_by_identity(plan: Plan, setting: Setting) -> Plan:
     return plan.changed(group_by=tuple(dict.fromkeys(keys)))
 
 
-def _with_keys_of_targets(plan: Plan) -> Plan:
-    """Grouping by `orders.customer_id` is grouping by customer, when customers are joined."""
-    select = plan.select
-    steps = (step if step.follows_key else step.reversed() for step in plan.joins.steps)
-    same: dict[object, q.Column] = {}
-    for sources, targets in map(key_columns, steps):
-        if set(sources) <= set(select.group_by) and targets[0].table in row_tables(select):
+def _with_keys_of_targets(plan: Plan, setting: Setting) -> Plan:
+    """Grouping by `orders.customer_id` is grouping by customer, when customers are shown."""
+    select, identified = plan.select, identified_tables(plan, setting)
+    same: dict[q.Expression, q.Expression] = {}
+    for step in (step if step.follows_key else step.reversed() for step in plan.joins.steps):
+        sources, targets = key_columns(step)
+        is_shown = step.table in row_tables(select) and step.parent not in identified
+        if is_shown and set(sources) <= set(select.group_by):
             same.update(zip(sources, targets, strict=True))
-    others = (*select.order_by, select.having, select.limit, *(i for i in select.items if i not in same))
+    other_items = setting.spelled_out(tuple(item for item in select.items if item not in same))
+    others = (*select.order_by, select.having, select.limit, *other_items)
     if not same or any(value in same for part in others if part for value in row_values(part)):
         return plan
     items, keys = (tuple(same.get(part, part) for part in parts) for parts in (select.items, select.group_by))

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
 from sketchsql.query.rewrites.grain import grain_of, thing_of
-from sketchsql.query.walk import named_tables
+from sketchsql.query.walk import has_aggregate, named_tables
 from sketchsql.query.writer.block import Block
 from sketchsql.query.writer.facts import (
     aggregates_of,
@@ -34,7 +34,7 @@ def keep_unmatched_rows(plan: Plan, setting: Setting) -> Plan:
     demanded = _demanded(plan, setting)
     for table, asked in plan.outer.items():
         inside = branch(tree, tree.path(tree.root, table)[-1]).tables
-        demanded |= _needed_by(asked, tree).intersection(inside)
+        demanded |= needed_by(asked, tree).intersection(inside)
     for step in reversed(tree.steps):
         if step.table in demanded and step.table not in plan.outer:
             demanded.add(step.parent)
@@ -52,7 +52,7 @@ def keep_unmatched_rows(plan: Plan, setting: Setting) -> Plan:
 def _demanded(plan: Plan, setting: Setting) -> set[str]:
     """The tables without a row of which a row of the join is of no use."""
     select, tree = plan.select, plan.joins
-    demanded = {*select.tables, *_needed_by(select.where, tree)}
+    demanded = {*select.tables, *needed_by(select.where, tree)}
     if select.group_by and thing_of(plan, setting) != tree.root:
         demanded.update(tables_of(select.group_by))
     if aggregates := aggregates_of(select):
@@ -65,27 +65,27 @@ def _demanded(plan: Plan, setting: Setting) -> set[str]:
     return demanded if tree.root in shown else demanded.union(shown[:1])
 
 
-def _needed_by(condition: q.Condition | None, tree: JoinTree) -> set[str]:
+def needed_by(condition: q.Condition | None, tree: JoinTree) -> set[str]:
     """The tables that must have a row for the condition to hold."""
     match condition:
         case None:
             return set()
         case q.And(parts):
-            return set.union(*(_needed_by(part, tree) for part in parts))
+            return set.union(*(needed_by(part, tree) for part in parts))
         case q.Or(parts):
-            return set.intersection(*(_needed_by(part, tree) for part in parts))
-    if holds_without_a_row(condition):
-        return spanning(tree, child_tables_behind(condition, tree))
+            return set.intersection(*(needed_by(part, tree) for part in parts))
+    if _holds_without_a_row(condition):
+        return spanning(tree, _child_tables_behind(condition, tree))
     return spanning(tree, named_tables(condition))
 
 
-def holds_without_a_row(node: q.Node) -> bool:
+def _holds_without_a_row(node: q.Node) -> bool:
     return isinstance(node, q.Missing) or (
         isinstance(node, q.Not) and isinstance(node.condition, q.Related | q.InQuery)
     )
 
 
-def child_tables_behind(node: q.Node, tree: JoinTree) -> list[str]:
+def _child_tables_behind(node: q.Node, tree: JoinTree) -> list[str]:
     """A customer with no city has no city name, but one with no orders has no unshipped order."""
     reached = spanning(tree, named_tables(node))
     return [step.table for step in tree.steps if step.to_many and step.table in reached]
@@ -93,8 +93,8 @@ def child_tables_behind(node: q.Node, tree: JoinTree) -> list[str]:
 
 def reject_made_up_rows(node: q.Node, sql: Sql, block: Block) -> Sql:
     """The empty row that a LEFT JOIN makes up for a child table passes no test."""
-    if not (block.plan.outer and holds_without_a_row(node)):
+    if not (block.plan.outer and _holds_without_a_row(node)) or has_aggregate(node):
         return sql
-    children = child_tables_behind(node, block.plan.joins)
+    children = _child_tables_behind(node, block.plan.joins)
     marker = block.row_marker(children[-1]) if children else None
     return binary(exp.And, negation(is_null(marker)), sql) if marker else sql

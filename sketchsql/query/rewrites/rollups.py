@@ -7,11 +7,11 @@ from dataclasses import replace
 from sketchsql.join import JoinStep, JoinTree
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
-from sketchsql.query.rewrites.grain import repeated_aggregates
+from sketchsql.query.rewrites.grain import grain_of, repeated_aggregates
 from sketchsql.query.rewrites.repeated_rows import take_rows_once
 from sketchsql.query.walk import named_tables
 from sketchsql.query.writer.facts import aggregates_of, row_tables, tables_of
-from sketchsql.query.writer.joins import branch, key_columns, spanning, without
+from sketchsql.query.writer.joins import branch, fixed_by, key_columns, spanning, without
 from sketchsql.query.writer.plan import Plan, Rollup, Setting
 
 
@@ -29,22 +29,12 @@ def _rolled_up(plan: Plan, step: JoinStep, setting: Setting) -> Plan:
     inside, aggregates = set(side.tables), aggregates_of(select)
     measured = [each for each in aggregates if inside.intersection(named_tables(each))]
     own = [part for part in parts(select.where) if inside.intersection(named_tables(part))]
-    asked = [condition for table, condition in plan.outer.items() if table in inside]
-    if (
-        not 0 < len(measured) < len(aggregates)
-        or any(
-            each.distinct or each.function is q.Function.MEDIAN or not named_tables(each.argument)
-            for each in measured
-        )
-        or inside.intersection(row_tables(select))
-        or not inside.issuperset(tables_of((*measured, *own, *asked)))
-        or (own and not spanning(plan.joins, [step.table]).isdisjoint(plan.outer))
-    ):
+    if not 0 < len(measured) < len(aggregates) or not all(_adds_up(each, step, plan) for each in measured):
         return plan
-    # An ON further up may ask about the branch too.
-    for table, condition in plan.outer.items():
-        if table not in inside and inside.intersection(tables_of([condition])):
-            return plan
+    if not _is_self_contained(inside, (*measured, *own), plan):
+        return plan
+    if own and not spanning(plan.joins, [step.table]).isdisjoint(plan.outer):
+        return plan  # in WHERE, they also choose rows that the branch has no part in
 
     link, pieces = key_columns(step)[1], {each: _parts(each) for each in measured}
     items = (*link, *dict.fromkeys(part for each in pieces.values() for part in each))
@@ -68,6 +58,26 @@ def _rolled_up(plan: Plan, step: JoinStep, setting: Setting) -> Plan:
         filters={at: members for at, members in plan.filters.items() if at.parent not in inside},
         rollups={**plan.rollups, step.table: Rollup(rollup, pieces)},
     )
+
+
+def _adds_up(aggregate: q.Aggregate, step: JoinStep, plan: Plan) -> bool:
+    """Whether it can be put together from its values for each parent. No row may count for two of them."""
+    if aggregate.function in (q.Function.MIN, q.Function.MAX):
+        return bool(named_tables(aggregate.argument))
+    is_simple = not aggregate.distinct and aggregate.function is not q.Function.MEDIAN
+    return (
+        is_simple
+        and bool(named_tables(aggregate.argument))
+        and step.parent in fixed_by(plan.joins, grain_of(aggregate, plan))
+    )
+
+
+def _is_self_contained(inside: set[str], own: tuple[q.Node, ...], plan: Plan) -> bool:
+    """Whether the branch asks nothing about other tables, and nothing else asks about it."""
+    asked_inside = (condition for table, condition in plan.outer.items() if table in inside)
+    asked_outside = (condition for table, condition in plan.outer.items() if table not in inside)
+    wanted_outside = (*row_tables(plan.select), *tables_of(asked_outside))
+    return inside.issuperset(tables_of((*own, *asked_inside))) and inside.isdisjoint(wanted_outside)
 
 
 def _parts(aggregate: q.Aggregate) -> tuple[q.Aggregate, ...]:

@@ -28,7 +28,8 @@ def read_stored_numbers(node: q.Node, sql: Sql, block: Block) -> Sql:
         case q.Column():
             column = setting.column(node)
             if column.stored_as_text and column.type is ColumnType.NUMBER:
-                return _as_number(sql, setting.dialect)
+                is_money = column.declared_type.lower() == "money"
+                return _as_number(cast(sql, "TEXT") if is_money else sql, setting.dialect)
         case q.Comparison(q.Column() as left, _, q.Number()) | q.Between(
             q.Column() as left, q.Number(), q.Number()
         ):

@@ -36,6 +36,8 @@ def write_condition(node: q.Condition, block: Block) -> Sql:
             return chain(exp.And if isinstance(node, q.And) else exp.Or, map(block.write, conditions))
         case q.Not(q.InList(left, values)) if block.setting.spider_form:
             return block.write(q.And(tuple(q.Comparison(left, q.Comparator.NE, value) for value in values)))
+        case q.Not(q.Missing(left)):
+            return negation(is_null(block.write(left)))
         case q.Not(test):
             return negation(block.write(test))
         case q.Comparison(left, comparator, q.Period() as period):

@@ -33,13 +33,11 @@ def _needs_quotes(name: str, dialect: str) -> bool:
         return True
     if dialect == "sqlite":
         return not _sqlite_reads_bare(name)
-    return name.lower() in _keywords(dialect) or find_dialect(dialect).case_sensitive(name)
+    return name.lower() in _reserved(dialect) or find_dialect(dialect).case_sensitive(name)
 
 
 def _sqlite_reads_bare(word: str) -> bool:
     """SQLite lets most keywords serve as names, and Spider's scorer reads no quotes, so ask SQLite itself."""
-    if word.lower() not in _keywords("sqlite"):
-        return True
     probe = f'WITH "{word}"("{word}") AS (SELECT 7) SELECT ({word}) FROM {word} WHERE {word}.{word} = 7'
     with closing(sqlite3.connect(":memory:")) as connection:
         try:
@@ -48,20 +46,27 @@ def _sqlite_reads_bare(word: str) -> bool:
             return False
 
 
-# What the engines reserve beyond the words that sqlglot knows them to.
-_ALSO_RESERVED = """
-    add all analyse analyze any array asc asymmetric authorization both cast check collation column
-    concurrently current_catalog current_role current_schema current_user deferrable do foreign freeze
-    grant initially isnull leading localtime localtimestamp nothing notnull only placing primary raise
-    role session_user some symmetric system_user to trailing transaction user variadic verbose
-    by at position portion offset delete_domain_id do_domain_ids ignore_domain_ids page_checksum
-    parse_vcol_expr ref_system_id stats_auto_recalc stats_persistent stats_sample_pages conversion
-    lambda unpack
-"""
+# What the engines that we run on reserve, beyond the words that sqlglot knows them to.
+_ALSO_RESERVED = {
+    "postgres": """authorization binary collation concurrently cross current_catalog current_date current_role
+        current_schema current_time current_timestamp current_user freeze full grant ilike inner is isnull join left
+        like localtime localtimestamp natural notnull outer overlaps right session_user similar system_user
+        tablesample user verbose""",
+    "duckdb": """anti asof at by columns describe generated glob lambda map pivot pivot_longer pivot_wider positional qualify semi show
+        struct summarize try_cast unpack unpivot""",
+    "mysql": """conversion current_role delete_domain_id do_domain_ids ignore_domain_ids offset page_checksum parse_vcol_expr
+        portion ref_system_id returning stats_auto_recalc stats_persistent stats_sample_pages to_date vector""",
+}
 
 
 @cache
-def _keywords(dialect: str) -> frozenset[str]:
+def _reserved(dialect: str) -> frozenset[str]:
     found = find_dialect(dialect)
-    phrases = [*found.tokenizer_class.KEYWORDS, *found.generator_class.RESERVED_KEYWORDS, _ALSO_RESERVED]
+    phrases = [
+        *found.generator_class.RESERVED_KEYWORDS,
+        *find_dialect("duckdb").generator_class.RESERVED_KEYWORDS,
+    ]
+    phrases += _ALSO_RESERVED.values()
+    if dialect not in _ALSO_RESERVED:
+        phrases += found.tokenizer_class.KEYWORDS
     return frozenset(word for phrase in phrases for word in phrase.lower().split())

@@ -101,7 +101,11 @@ class Setting:
         """Columns that tell a table's rows apart. Empty if it has none."""
         found = self.schema.table(table)
         unique = ((c.name,) for c in found.columns if c.unique and not c.nullable)
-        targets = (key.target_columns for key in self.schema.foreign_keys if key.target == table)
+        targets = (
+            key.target_columns
+            for key in self.schema.foreign_keys
+            if key.target == table and not key.target_repeats
+        )
         names = found.primary_key or next(unique, None) or next(targets, ())
         return tuple(q.Column(table, name) for name in names)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.generator import Generator
@@ -25,11 +25,11 @@ def _generator_class(name: str) -> type[Generator]:
     base: Any = find_dialect(name).generator_class
 
     class Readable(base):  # type: ignore[misc]
-        def neq_sql(self, expression: Sql) -> Any:
-            return self.binary(expression, "!=")
-
-        def div_sql(self, expression: Sql) -> Any:
-            return self.binary(expression, "/")  # sqlglot would add casts of its own
+        TRANSFORMS: ClassVar[dict[type, Any]] = {
+            **base.TRANSFORMS,
+            exp.NEQ: lambda self, test: self.binary(test, "!="),
+            exp.Div: lambda self, quotient: self.binary(quotient, "/"),  # sqlglot would add casts of its own
+        }
 
         def not_sql(self, expression: Sql) -> Any:
             test = expression.this
