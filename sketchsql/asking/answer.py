@@ -63,6 +63,8 @@ class Answer:
     """False for a refusal, a translation and a schema with no database: empty `rows` then mean nothing."""
     alternatives: tuple[Alternative, ...] = ()
     query: q.Query | None = field(default=None, repr=False)
+    dialect: str | None = field(default=None, repr=False)
+    """The one that `sql` is in."""
     plain_sql: str | None = field(default=None, repr=False)
     """The best candidate, even if refused, with bare joins and no safety rewrites."""
     matches: tuple[Match, ...] = field(default=(), repr=False)

@@ -31,6 +31,8 @@ from sketchsql.query.safe import safe_sql
 
 DEFAULT_MAX_ROWS = 1_000
 MOST_ALTERNATIVES = 3
+_CUT_SHORT = "The result was cut short"
+_NOT_RUN = "The source is a schema alone, so nothing was run."
 
 
 def connect(
@@ -50,7 +52,9 @@ def connect(
     with ExitStack() as on_failure:
         if isinstance(source, Database):
             if known and known.hidden:
-                raise InputError("Hints cannot hide columns of a database that is open already. Give its path.")
+                raise InputError(
+                    "Hints cannot hide columns of a database that is open already. Give its path."
+                )
             database = source
         else:
             database = on_failure.enter_context(open_source(source, known.hidden if known else frozenset()))
@@ -103,10 +107,13 @@ class Connection:
         Raises InputError for an empty or overlong question, QueryTimeout once `timeout` seconds have
         passed or `cancel` is set, and QueryFailed if the database rejects the query.
         """
-        return self._with_rows(self.translate(question), max_rows, timeout, cancel)
+        return self.fetch(self.translate(question), max_rows=max_rows, timeout=timeout, cancel=cancel)
 
-    def translate(self, question: str, *, dialect: str | None = None) -> Answer:
-        """Everything but the rows. `dialect` is any of sqlglot's; by default, the source's own."""
+    def translate(self, question: str, *, dialect: str | None = None, reading: int = 1) -> Answer:
+        """Everything but the rows.
+
+        `dialect` is any of sqlglot's; by default, the source's own. `reading` 2 is the first alternative.
+        """
         check_question(question)
         today = self.today
         verdict = judge(question, today, self.context, self.parser)
@@ -114,15 +121,47 @@ class Connection:
         if verdict.status is Status.REFUSED:
             return replace(answer, notes=verdict.notes, plain_sql=self.plain_sql(verdict.query, today))
         answer = self._with_query(answer, verdict.query, verdict.notes, today, dialect)
-        if verdict.status is Status.ANSWERED:
+        others: dict[str, Alternative] = {}
+        for other in verdict.others if verdict.status is Status.UNSURE else ():
+            if len(others) < MOST_ALTERNATIVES and (text := self._describe(other)) != answer.reading:
+                others.setdefault(text, Alternative(other, text, self.sql(other, today, dialect)))
+        if reading == 1:
+            return replace(answer, alternatives=tuple(others.values()))
+        if not 2 <= reading <= len(others) + 1:
+            raise InputError(f"There is no reading {reading}: this question has {len(others) + 1}.")
+        chosen = list(others.values())[reading - 2].query
+        verdict = verdict.reread(chosen)
+        answer = Answer(question, verdict.status, verdict.confidence, matches=verdict.matches)
+        return self._with_query(answer, chosen, verdict.notes, today, dialect)
+
+    def fetch(
+        self,
+        answer: Answer,
+        *,
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        cancel: threading.Event | None = None,
+    ) -> Answer:
+        """A translation, with its rows."""
+        if max_rows is not None and max_rows < 0:
+            raise InputError(f"max_rows cannot be negative ({max_rows}). None gives all the rows.")
+        if answer.query is None or answer.sql is None:
             return answer
-        others = {self._describe(other): other for other in reversed(verdict.others)}
-        alternatives = [
-            Alternative(other, reading, self.sql(other, today, dialect))
-            for reading, other in reversed(others.items())
-            if reading != answer.reading
-        ]
-        return replace(answer, alternatives=tuple(alternatives[:MOST_ALTERNATIVES]))
+        notes = [note for note in answer.notes if not note.startswith((_CUT_SHORT, _NOT_RUN))]
+        if not self.database.has_rows:
+            return replace(answer, notes=(*notes, _NOT_RUN))
+        sql = answer.sql if answer.dialect == self.database.dialect else self.sql(answer.query)
+        result = self.database.run(sql, max_rows=max_rows, timeout=timeout, cancel=cancel)
+        if result.truncated:
+            notes.append(f"{_CUT_SHORT} after row {len(result.rows):,}.")
+        return replace(
+            answer,
+            columns=result.columns,
+            rows=result.rows,
+            truncated=result.truncated,
+            ran=True,
+            notes=tuple(notes),
+        )
 
     def run(
         self,
@@ -136,7 +175,7 @@ class Connection:
         """Run another reading's query, or SQL, which is read by `read` and never run as typed."""
         tree = self.read(query) if isinstance(query, str) else query
         answer = self._with_query(Answer(question, Status.ANSWERED, 1.0), tree, (), self.today, None)
-        return self._with_rows(answer, max_rows, timeout, cancel)
+        return self.fetch(answer, max_rows=max_rows, timeout=timeout, cancel=cancel)
 
     def read(self, sql: str) -> q.Query:
         """The Query for one SELECT in the source's dialect. Raises Unsayable, which says why there is none."""
@@ -194,32 +233,13 @@ class Connection:
         return replace(
             answer,
             query=query,
+            dialect=dialect or self.database.dialect,
             sql=self.sql(query, today, dialect),
             plain_sql=self.plain_sql(query, today),
             reading=self._describe(query),
             notes=(*notes, *path.notes(), *self.database.notes),
             tables=path.tables,
             joins=path.keys,
-        )
-
-    def _with_rows(
-        self, answer: Answer, max_rows: int | None, timeout: float | None, cancel: threading.Event | None
-    ) -> Answer:
-        if max_rows is not None and max_rows < 0:
-            raise InputError(f"max_rows cannot be negative ({max_rows}). None gives all the rows.")
-        if answer.sql is None:
-            return answer
-        if not self.database.has_rows:
-            return replace(answer, notes=(*answer.notes, "The source is a schema alone, so nothing was run."))
-        result = self.database.run(answer.sql, max_rows=max_rows, timeout=timeout, cancel=cancel)
-        cut = [f"The result was cut short: these are its first {len(result.rows):,} rows."] * result.truncated
-        return replace(
-            answer,
-            columns=result.columns,
-            rows=result.rows,
-            truncated=result.truncated,
-            ran=True,
-            notes=(*answer.notes, *cut),
         )
 
 

@@ -29,4 +29,6 @@ def judge(question: str, today: date, context: Context, parser: Parser) -> Verdi
     confidence = math.exp(parse.queries[0].log_probability) * parse.answerable
     if parse.answerable < 0.1:
         return Verdict(best, Status.REFUSED, confidence, ("This database cannot answer that.",))
-    return Verdict(best, Status.ANSWERED if confidence > 0.5 else Status.UNSURE, confidence, (), tuple(others))
+    return Verdict(
+        best, Status.ANSWERED if confidence > 0.5 else Status.UNSURE, confidence, (), tuple(others)
+    )
