@@ -6,8 +6,9 @@ import hashlib
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,115 +16,163 @@ from sketchsql.data.cache import cache_dir
 from sketchsql.data.database import Database
 from sketchsql.data.errors import SketchSQLError
 from sketchsql.data.schema import Table
-from sketchsql.data.values_scan import Limits, is_indexed, scan
+from sketchsql.data.values_scan import Limits, scan
 from sketchsql.data.values_snapshot import Snapshot
 from sketchsql.data.values_store import FORMAT, fill
 
 Result = TypeVar("Result")
 CACHED_FROM_VALUES = 10_000
 CACHED_FROM_SECONDS = 0.5
-QUICK_SECONDS = 2.0
+OUTLINE_SECONDS = 3.0
+QUICK_SECONDS = 1.0
 """An index that is built within this is rebuilt as soon as the data changes."""
 REST_FACTOR = 20
 """Any other rests this many times as long as it took, so that a busy database is not read without pause."""
 
 
 class ValueIndex:
-    """Hands out the latest Snapshot of a source's values. Safe to share between threads.
+    """Hands out the latest Snapshot of each group of tables. Safe to share between threads.
 
-    A large index is kept in the private cache, and later processes open it from there.
+    A group is indexed when it is first asked for. A large index is kept in the private cache, and later
+    processes open it from there.
     """
 
-    def __init__(self, database: Database, tables: Iterable[Table], limits: Limits | None = None) -> None:
-        self._database = database
-        self._tables = list(tables) if database.has_rows else []
-        self._limits = limits or Limits()
-        wanted = [
-            (t.name, [(c.name, c.type.value) for c in t.columns if is_indexed(c)]) for t in self._tables
-        ]
-        self._layout = _digest(repr((FORMAT, self._limits, wanted)))
-        self._lock = threading.RLock()
-        self._rebuilding: threading.Thread | None = None
-        self._next_check = 0.0
-        self._version = self._read_version()
-        cached = Snapshot.load(path) if (path := self._path()) else None
-        if cached and cached.layout == self._layout and not self._is_due(cached):
-            self._snapshot = cached
-        else:
-            self._snapshot = self._build()
+    def __init__(
+        self, database: Database, groups: Sequence[Sequence[Table]], limits: Limits | None = None
+    ) -> None:
+        limits = limits or Limits()
+        self._version = _Version(database)
+        layout = [[(t.name, [(c.name, c.type.value) for c in t.columns]) for t in group] for group in groups]
+        prefix = _claim_cache(database, repr((FORMAT, limits, layout)))
 
-    def search(self, task: Callable[[Snapshot], Result]) -> Result:
-        """Run `task` on the latest snapshot, rebuilding it first if it turns out to be damaged."""
-        snapshot = self._latest()
-        try:
-            return task(snapshot)
-        except sqlite3.DatabaseError:
-            with self._lock:
-                if self._snapshot is snapshot:
-                    self._snapshot = self._build()
-            return task(self._snapshot)
+        def keeper(name: object, tables: Sequence[Table], limits: Limits) -> _Keeper:
+            path = Path(f"{prefix}.{name}.sqlite") if prefix else None
+            return _Keeper(database, tables if database.has_rows else (), limits, self._version, path)
+
+        keepers = [keeper(number, group, limits) for number, group in enumerate(groups)]
+        self._keepers = {
+            table.name: kept for kept, group in zip(keepers, groups, strict=True) for table in group
+        }
+        tables = [table for group in groups for table in group]
+        self._outline = keeper("outline", tables, replace(limits, seconds=OUTLINE_SECONDS, is_outline=True))
+
+    def snapshots(self, tables: Sequence[str] | None = None) -> list[Snapshot]:
+        """Those of the groups that hold these tables, or of all. Names of no stored table are passed over."""
+        keepers = self._keepers.values() if tables is None else filter(None, map(self._keepers.get, tables))
+        return [keeper.latest() for keeper in dict.fromkeys(keepers)]
+
+    def outline(self) -> Snapshot:
+        """As many whole text cells of all the tables as a few seconds allow: enough to tell where to look."""
+        return self._outline.latest()
 
     def is_fresh(self, snapshot: Snapshot) -> bool:
-        """Whether the data was as the snapshot has it, when last checked."""
-        return snapshot.version == self._version
+        return snapshot.version == self._version.read()
 
-    def wait(self) -> None:
-        """Wait for a rebuild that is going on in the background."""
-        if self._rebuilding:
-            self._rebuilding.join()
+    def mending(self, task: Callable[[], Result]) -> Result:
+        """Run a task that reads snapshots, and once more on new ones if a cached file turns out to be damaged."""
+        try:
+            return task()
+        except sqlite3.DatabaseError:
+            for keeper in {*self._keepers.values(), self._outline}:
+                keeper.discard()
+            return task()
 
-    def _latest(self) -> Snapshot:
+
+class _Version:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._token = ""
+        self._next_check = 0.0
+
+    def read(self) -> str:
+        if (started := time.monotonic()) >= self._next_check and self._database.has_rows:
+            self._token = _digest(self._database.version())
+            # Asking a server costs a round trip, so checks are spaced to take a small share of the time.
+            self._next_check = time.monotonic() + min(1.0, 10 * (time.monotonic() - started))
+        return self._token
+
+
+class _Keeper:
+    """Builds, caches and refreshes one snapshot."""
+
+    def __init__(
+        self,
+        database: Database,
+        tables: Sequence[Table],
+        limits: Limits,
+        version: _Version,
+        path: Path | None,
+    ) -> None:
+        self._database = database
+        self._tables = tables
+        self._limits = limits
+        self._version = version
+        self._path = path
+        self._lock = threading.Lock()
+        self._snapshot: Snapshot | None = None
+        self._rebuilding: threading.Thread | None = None
+
+    def latest(self) -> Snapshot:
         with self._lock:
-            if self._tables and time.monotonic() >= self._next_check:
-                self._version = self._read_version()
-                if self._is_due(self._snapshot):
-                    self._refresh()
+            if self._snapshot is None:  # the process may end before a thread could finish
+                cached = Snapshot.load(self._path) if self._path else None
+                self._snapshot = cached if cached and not self._is_due(cached) else self._build()
+            elif self._is_due(self._snapshot):
+                if self._is_quick(self._snapshot):
+                    self._snapshot = self._build()
+                elif not (self._rebuilding and self._rebuilding.is_alive()):
+                    self._rebuilding = threading.Thread(
+                        target=self._rebuild, name="sketchsql values", daemon=True
+                    )
+                    self._rebuilding.start()
             return self._snapshot
 
-    def _refresh(self) -> None:
-        def rebuild() -> None:
-            with suppress(SketchSQLError):  # the next query meets the same fault and reports it
+    def discard(self) -> None:
+        with self._lock:
+            if self._snapshot:
                 self._snapshot = self._build()
 
-        if self._snapshot.seconds <= QUICK_SECONDS:
-            self._snapshot = self._build()
-        elif not (self._rebuilding and self._rebuilding.is_alive()):
-            self._rebuilding = threading.Thread(target=rebuild, name="sketchsql values", daemon=True)
-            self._rebuilding.start()
-
-    def _read_version(self) -> str:
-        started = time.monotonic()
-        version = _digest(self._database.version()) if self._tables else ""
-        # Asking a server costs a round trip, so checks are spaced to take a small share of the time.
-        self._next_check = started + min(1.0, 10 * (time.monotonic() - started))
-        return version
+    def _is_quick(self, snapshot: Snapshot) -> bool:
+        return snapshot.seconds <= (QUICK_SECONDS / 10 if self._limits.is_outline else QUICK_SECONDS)
 
     def _is_due(self, snapshot: Snapshot) -> bool:
         has_rested = abs(time.time() - snapshot.built) >= REST_FACTOR * snapshot.seconds
-        return not self.is_fresh(snapshot) and (snapshot.seconds <= QUICK_SECONDS or has_rested)
+        return snapshot.version != self._version.read() and (self._is_quick(snapshot) or has_rested)
+
+    def _rebuild(self) -> None:
+        with suppress(SketchSQLError):  # the next query meets the same fault and reports it
+            self._snapshot = self._build()
 
     def _build(self) -> Snapshot:
-        version, started = self._version, time.monotonic()
+        version, started = self._version.read(), time.monotonic()
         store = sqlite3.connect(":memory:", check_same_thread=False)
-        fill(store, scan(self._database, self._tables, self._limits))
+        fill(
+            store, scan(self._database, self._tables, self._limits), whole_cells_only=self._limits.is_outline
+        )
         seconds = time.monotonic() - started
         with store:
-            store.execute(
-                "INSERT INTO about VALUES (?, ?, ?, ?)", (self._layout, version, time.time(), seconds)
-            )
+            store.execute("INSERT INTO about VALUES (?, ?, ?)", (version, time.time(), seconds))
         snapshot = Snapshot(store)
-        if path := self._path():
+        if self._path:
             size = sum(column.size for column in snapshot.columns)
-            if (size >= CACHED_FROM_VALUES or seconds >= CACHED_FROM_SECONDS) and snapshot.save(path):
-                saved = Snapshot.load(path)  # frees the memory
-                return saved if saved and saved.layout == self._layout else snapshot
-            with suppress(OSError):  # an older index may hold columns that are now hidden
-                path.unlink(missing_ok=True)
+            if (size >= CACHED_FROM_VALUES or seconds >= CACHED_FROM_SECONDS) and snapshot.save(self._path):
+                return Snapshot.load(self._path) or snapshot  # frees the memory
+            with suppress(OSError):
+                self._path.unlink(missing_ok=True)
         return snapshot
 
-    def _path(self) -> Path | None:
-        folder = cache_dir() if self._database.has_rows else None
-        return folder and folder / f"{_digest(self._database.identity)}.values.sqlite"
+
+def _claim_cache(database: Database, layout: str) -> Path | None:
+    """The start of this source's file names. Its files of other layouts go: they may hold columns now hidden."""
+    if not database.has_rows or not (folder := cache_dir()):
+        return None
+    source = f"{_digest(database.identity)}.values"
+    prefix = f"{source}.{_digest(layout)}"
+    with suppress(OSError):
+        for file in folder.glob(f"{source}.*"):
+            if not file.name.startswith(prefix):
+                file.unlink(missing_ok=True)
+    return folder / prefix
 
 
 def _digest(text: str) -> str:

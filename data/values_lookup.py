@@ -12,8 +12,9 @@ from sketchsql.data.database import Database
 from sketchsql.data.errors import QueryFailed
 from sketchsql.data.quoting import quote, quote_table
 from sketchsql.data.schema import Table
+from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_scan import plain_value
-from sketchsql.data.values_snapshot import Snapshot
+from sketchsql.data.values_snapshot import Entry
 from sketchsql.data.values_text import fold, index_key, same_value, squash
 
 LOOKUP_SECONDS = 10.0
@@ -28,15 +29,13 @@ _SURE_CHARACTERS = re.compile(r"[bdfghj-mp-tv-xz0-9]")
 class ColumnSearch:
     """Searches of one column, for one question."""
 
-    def __init__(
-        self, database: Database, snapshot: Snapshot, table: Table, column: str, *, fresh: bool
-    ) -> None:
+    def __init__(self, database: Database, index: ValueIndex, table: Table, column: str) -> None:
         self._database = database
-        self._snapshot = snapshot
+        (self._snapshot,) = index.snapshots([table.name])
         self._table = table
         self._name = quote(column, database.dialect)
-        self._indexed = snapshot.column(table.name, column)
-        self._is_trusted = bool(self._indexed and self._indexed.complete and fresh)
+        self._indexed = self._snapshot.column(table.name, column)
+        self._is_trusted = bool(self._indexed and self._indexed.complete and index.is_fresh(self._snapshot))
         self._is_small = bool(self._indexed and self._indexed.in_small_table)
         self._looked_up: dict[str, list[str]] = {}
         self.size = self._indexed.size if self._indexed else 0
@@ -51,9 +50,18 @@ class ColumnSearch:
         return found if self.is_thorough else found or self.indexed_spellings(text)
 
     def indexed_spellings(self, text: str) -> list[str]:
-        entries = self._snapshot.find([index_key(squash(text))], [self._table.name])
-        cells = (str(entry.value) for entry in entries if entry.whole and entry.column == self._indexed)
-        return sorted({cell for cell in cells if same_value(cell, text)})
+        return sorted({str(entry.value) for entry in self._entries(text) if entry.column == self._indexed})
+
+    def other_holders(self, text: str) -> list[tuple[str, str]]:
+        """The other columns that have the value, those of the same table first."""
+        columns = dict.fromkeys(
+            entry.column[:2] for entry in self._entries(text) if entry.column != self._indexed
+        )
+        return sorted(columns, key=lambda column: column[0] != self._table.name)
+
+    def _entries(self, text: str) -> list[Entry]:
+        entries = self._snapshot.find([index_key(squash(text))])
+        return [entry for entry in entries if entry.whole and same_value(str(entry.value), text)]
 
     def containing(self, text: str) -> list[str]:
         """Cells that have the text in them, or its stem, whatever the case, accents and punctuation."""

@@ -30,6 +30,8 @@ class Limits:
     numbers_per_column: int = 2_000
     values: int = 2_500_000
     seconds: float = 35.0
+    is_outline: bool = False
+    """Read only text, and only the first rows of large tables."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterato
     sampled: list[tuple[Table, Column, ColumnValues]] = []
     for table in sorted(tables, key=lambda table: table.is_view):
         columns = [column for column in table.columns if is_indexed(column)]
+        if limits.is_outline:
+            columns = [column for column in columns if column.type is ColumnType.TEXT]
         if (rows := read(table, columns, most := min(limits.small_table, room), "SELECT")) is None:
             continue
         is_small = len(rows) <= most
@@ -80,7 +84,7 @@ def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterato
                 column.type is ColumnType.NUMBER and len(found.values) > limits.numbers_per_column
             )
             room -= len(found.values)
-            if is_small or is_measurement:
+            if is_small or is_measurement or limits.is_outline:
                 yield found
             else:
                 sampled.append((table, column, found))

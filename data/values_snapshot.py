@@ -8,7 +8,6 @@ import sqlite3
 import tempfile
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -48,15 +47,11 @@ class Snapshot:
         self._store = store
         self._lock = threading.Lock()
         (about,) = self._select("SELECT * FROM about")
-        self.layout: str = about[0]
-        """A digest of the index's format and of the columns that it was asked to hold."""
-        self.version: str = about[1]
-        self.built: float = about[2]
-        self.seconds: float = about[3]
+        self.version: str = about[0]
+        self.built: float = about[1]
+        self.seconds: float = about[2]
         self.columns = [IndexedColumn(*row[1:]) for row in self._select("SELECT * FROM columns ORDER BY id")]
-        self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for number, column in enumerate(self.columns):
-            self._numbers[column.table][column.name] = number
+        self._numbers = {column[:2]: number for number, column in enumerate(self.columns)}
 
     @classmethod
     def load(cls, path: Path) -> Snapshot | None:
@@ -85,29 +80,16 @@ class Snapshot:
         return False
 
     def column(self, table: str, name: str) -> IndexedColumn | None:
-        number = self._numbers.get(table, {}).get(name)
+        number = self._numbers.get((table, name))
         return None if number is None else self.columns[number]
 
-    def columns_of(self, tables: Iterable[str]) -> list[IndexedColumn]:
-        return [self.columns[number] for number in self._numbers_of(tables)]
-
-    def find(self, keys: Iterable[str], tables: Iterable[str] | None = None) -> list[Entry]:
-        """The cells, and the runs of words in cells, that have one of these keys, in `tables` or anywhere."""
-        source = "json_each(?1) wanted CROSS JOIN {0} ON {0}.key = wanted.value"
-        parameters = [json.dumps(list(keys))]
-        if tables is not None:  # a common value is in thousands of columns, so seek to those of these tables
-            source = (
-                "json_each(?1) wanted CROSS JOIN json_each(?2) run CROSS JOIN {0}"
-                " WHERE EXISTS (SELECT 1 FROM {0} WHERE key = wanted.value) AND {0}.key = wanted.value"
-                " AND col BETWEEN run.value >> 32 AND run.value & 0xFFFFFFFF"
-            )
-            parameters.append(
-                json.dumps([first << 32 | last for first, last in _runs(self._numbers_of(tables))])
-            )
+    def find(self, keys: Iterable[str]) -> list[Entry]:
+        """The cells, and the runs of words in cells, that have one of these keys."""
         rows = self._select(
-            f"SELECT cells.*, 1, 0 FROM {source.format('cells')} UNION ALL "
-            f"SELECT parts.key, col, parts.value, 0, several FROM {source.format('parts')}",
-            *parameters,
+            "SELECT cells.*, 1, 0 FROM json_each(?1) wanted CROSS JOIN cells ON cells.key = wanted.value"
+            " UNION ALL SELECT parts.key, col, parts.value, 0, several"
+            " FROM json_each(?1) wanted CROSS JOIN parts ON parts.key = wanted.value",
+            json.dumps(list(keys)),
         )
         return [Entry(key, self.columns[number], *rest) for key, number, *rest in rows]
 
@@ -143,23 +125,8 @@ class Snapshot:
             f"instr(key, ?{n}) OR instr(lower(value), ?{n})" for n in range(3, len(pieces) + 3)
         )
         sql = f"SELECT value FROM cells WHERE col = ?1 AND ({tests}) LIMIT ?2"
-        return [
-            value for (value,) in self._select(sql, self._numbers[column.table][column.name], most, *pieces)
-        ]
-
-    def _numbers_of(self, tables: Iterable[str]) -> list[int]:
-        return sorted(number for table in tables for number in self._numbers.get(table, {}).values())
+        return [value for (value,) in self._select(sql, self._numbers[column[:2]], most, *pieces)]
 
     def _select(self, sql: str, *parameters: object) -> list[Any]:
         with self._lock:
             return self._store.execute(sql, parameters).fetchall()
-
-
-def _runs(numbers: list[int]) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    return runs

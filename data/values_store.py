@@ -9,7 +9,7 @@ from functools import lru_cache
 from sketchsql.data.values_scan import ColumnValues, Value
 from sketchsql.data.values_text import index_key, squash, words_of
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the tables or `index_key` change, so that cached indexes are built again."""
 BACKWARDS = "<"
 _LONGEST_PART = 3
@@ -20,7 +20,7 @@ _MOST_PARTS = 1_000_000
 _TABLES = """
 PRAGMA journal_mode = OFF;
 PRAGMA temp_store = MEMORY;
-CREATE TABLE about (layout TEXT, version TEXT, built REAL, seconds REAL);
+CREATE TABLE about (version TEXT, built REAL, seconds REAL);
 CREATE TABLE columns (id INTEGER PRIMARY KEY, owner, name, complete, in_small_table, size, fractions);
 CREATE TABLE cells (key TEXT, col INT, value, PRIMARY KEY (key, col, value)) WITHOUT ROWID;
 CREATE TABLE parts (key TEXT, col INT, value, several INT, PRIMARY KEY (key, col)) WITHOUT ROWID;
@@ -28,13 +28,17 @@ CREATE TABLE words (size INT, word TEXT, PRIMARY KEY (size, word)) WITHOUT ROWID
 """
 
 
-def fill(store: sqlite3.Connection, columns: Iterable[ColumnValues]) -> None:
+def fill(
+    store: sqlite3.Connection, columns: Iterable[ColumnValues], *, whole_cells_only: bool = False
+) -> None:
     """Index whole cells, the runs of words inside them, and each word forwards and backwards for typos."""
     store.executescript(_TABLES)
     vocabulary: set[str] = set()
 
     @lru_cache(maxsize=1 << 15)  # columns repeat each other's values
     def analyse(text: str, longest: int) -> tuple[str, list[str]]:
+        if whole_cells_only:
+            return index_key(squash(text)), []
         words = words_of(text)
         vocabulary.update(word for word in words if len(word) >= _SHORTEST_CORRECTED and word.isalpha())
         return _key("".join(words)), _part_keys(words, longest)

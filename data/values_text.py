@@ -39,6 +39,7 @@ def squash(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", fold(text))
 
 
+@lru_cache(maxsize=1 << 12)
 def index_key(squashed: str) -> str:
     """Shared by all spellings and inflections of a value, and by a few strangers that a caller must weed out."""
     key = squashed.rstrip("seiy").removesuffix("ing").removesuffix("ed").rstrip("seiy")

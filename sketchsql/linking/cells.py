@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -23,15 +22,6 @@ from sketchsql.query import tree as q
 Cells = dict[q.Column, Cell]
 _MOST_CODES = 30
 _words_of = lru_cache(maxsize=1 << 14)(words_of)
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Where to look for one question's cells."""
-
-    snapshot: Snapshot
-    tables: tuple[str, ...] | None = None
-    """None for all of them."""
 
 
 class CellFinder:
@@ -64,13 +54,15 @@ class CellFinder:
     def _with_roles(self, table: str, column: str) -> list[q.Column]:
         return [q.Column(copy, column) for copy in self._copies.get(table, [table])]
 
-    def for_text(self, sentence: Sentence, named: set[int], scope: Scope) -> dict[Span, Cells]:
+    def for_text(
+        self, sentence: Sentence, named: set[int], snapshots: Sequence[Snapshot]
+    ) -> dict[Span, Cells]:
         """The cells that each span matches. `named` are the tokens that name a table or a column."""
         by_key: defaultdict[str, list[Probe]] = defaultdict(list)
-        for key, probe in probes(sentence, named, scope.snapshot):
+        for key, probe in probes(sentence, named, snapshots):
             by_key[key].append(probe)
         best: dict[tuple[Span, IndexedColumn], tuple[tuple[int, bool, bool], Cell]] = {}
-        for entry in scope.snapshot.find(by_key, scope.tables):
+        for entry in (entry for snapshot in snapshots for entry in snapshot.find(by_key)):
             for probe in by_key[entry.key] if isinstance(entry.value, str) else ():
                 if match := self._grade(sentence, named, probe, entry):
                     said, place = sentence.text(*probe.span), (probe.span, entry.column)
@@ -89,13 +81,12 @@ class CellFinder:
                         found[probe.span][target] = cell
         return _without_fragments(found)
 
-    def for_number(self, amount: Amount, said: str, scope: Scope) -> Cells:
+    def for_number(self, amount: Amount, said: str, snapshots: Sequence[Snapshot]) -> Cells:
         """The columns that hold this number, ids apart, and for a percentage those that hold shares of one."""
         cells: Cells = {}
         spellings = {str(amount.value), said}
-        for entry in scope.snapshot.find(
-            sorted({index_key(squash(text)) for text in spellings}), scope.tables
-        ):
+        keys = sorted({index_key(squash(text)) for text in spellings})
+        for entry in (entry for snapshot in snapshots for entry in snapshot.find(keys)):
             if not entry.whole or not (entry.value == amount.value or entry.value in spellings):
                 continue
             table, name = entry.column[:2]
@@ -109,7 +100,7 @@ class CellFinder:
                 cells.update(dict.fromkeys(self._with_roles(table, name), cell))
         if amount.is_percent:
             share = Cell(q.Number(plain_number(Decimal(str(amount.value)) / 100)), CellMatch.FUZZY)
-            for column in scope.snapshot.columns_of(scope.tables or self._copies):
+            for column in (column for snapshot in snapshots for column in snapshot.columns):
                 if column.fractions:
                     cells.update(dict.fromkeys(self._with_roles(column.table, column.name), share))
         return cells

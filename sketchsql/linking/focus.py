@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from sketchsql.data.schema import Table
 from sketchsql.data.values_snapshot import Snapshot
 from sketchsql.data.values_text import index_key
 from sketchsql.join import KeyGraph
@@ -21,7 +22,9 @@ from sketchsql.linking.tokens import Sentence
 Weights = tuple[NDArray[np.intp], NDArray[np.float32] | float]
 """Some tables, by position, and how well each explains a span."""
 
-_MOST_COLUMNS = 400
+_LARGEST_WHOLE_PART = 400
+"""Columns."""
+_MOST_COLUMNS = 240
 _MOST_TABLES_WITH_A_VALUE = 40
 _LONGEST_VALUE = 5
 _HOPS = 3
@@ -45,8 +48,8 @@ class Focus:
         self._neighbours = [
             [self._position[name] for name in graph.neighbours(table.name)] for table in tables
         ]
-        self._around = np.array([near for at, nears in enumerate(self._neighbours) for near in (at, *nears)])
-        self._offsets = np.cumsum([0] + [len(nears) + 1 for nears in self._neighbours[:-1]])
+        edges = [(at, near) for at, nears in enumerate(self._neighbours) for near in nears]
+        self._sources, self._targets = np.array(edges, np.intp).reshape(-1, 2).T
         self._part = [graph.component(table.name) for table in tables]
         self._members: defaultdict[int, list[int]] = defaultdict(list)
         self._widths: defaultdict[int, int] = defaultdict(int)
@@ -55,46 +58,54 @@ class Focus:
             self._widths[part] += len(tables[position].columns)
         self._phrase_weights = lru_cache(maxsize=4096)(self._weigh_phrase)
 
-    def tables(self, sentence: Sentence, snapshot: Snapshot) -> tuple[str, ...]:
+    def groups(self) -> list[list[Table]]:
+        """The sets of tables that are chosen together or not at all."""
+        firsts = sorted({self._group(position)[0] for position in range(len(self._tables))})
+        return [[self._tables[position] for position in self._group(first)] for first in firsts]
+
+    def _group(self, position: int) -> list[int]:
+        part = self._part[position]
+        return self._members[part] if self._widths[part] <= _LARGEST_WHOLE_PART else [position]
+
+    def tables(self, sentence: Sentence, outline: Snapshot) -> tuple[str, ...]:
         """In schema order, with the original of every role."""
-        scores = self._scores(sentence, snapshot)
+        scores = self._scores(sentence, outline)
         ranked = np.argsort(-scores, kind="stable")[:_MOST_COLUMNS].tolist()
         best = ranked[0]
         chosen: set[int] = set()
         room = _MOST_COLUMNS
-        is_large = self._widths[self._part[best]] > _MOST_COLUMNS
+        is_large = self._widths[self._part[best]] > _LARGEST_WHOLE_PART
         for position in [best, *(self._neighbours[best][:8] if is_large else ()), *ranked]:
             part = self._part[position]
             if room <= 0 or (scores[position] < _RIVAL_SHARE * scores[best] and not is_large):
                 break
             is_wanted = part == self._part[best] or scores[position] > _RIVAL_SHARE * scores[best]
             if is_wanted and position not in chosen:
-                added = self._members[part] if self._widths[part] <= _MOST_COLUMNS else [position]
+                added = self._group(position)
                 chosen.update(added)
                 room -= sum(len(self._tables[at].columns) for at in added)
         chosen.update([self._position[name] for at in chosen if (name := self._tables[at].role_of)])
         return tuple(self._tables[position].name for position in sorted(chosen))
 
-    def _scores(self, sentence: Sentence, snapshot: Snapshot) -> NDArray[np.float32]:
+    def _scores(self, sentence: Sentence, outline: Snapshot) -> NDArray[np.float32]:
         by_token: defaultdict[int, NDArray[np.float32]] = defaultdict(
             lambda: np.zeros(len(self._tables), np.float32)
         )
-        for start, end, (tables, weights) in self._evidence(sentence, snapshot):
+        for start, end, (tables, weights) in self._evidence(sentence, outline):
             for position in {start, end - 1}:
                 by_token[position][tables] = np.maximum(by_token[position][tables], weights)
-        explained = np.array(list(by_token.values()) or [by_token[0]])
+        explained = np.concatenate(list(by_token.values()) or [by_token[0]])
+        offsets = np.arange(0, len(explained), len(self._tables))[:, None]
+        sources, targets = (offsets + self._sources).ravel(), (offsets + self._targets).ravel()
         for _ in range(_HOPS):
-            nearby = np.maximum.reduceat(explained.take(self._around, axis=1), self._offsets, axis=1)
-            explained = np.maximum(explained, nearby * np.float32(_KEPT_PER_HOP))
-        return np.asarray(explained.sum(axis=0))
+            np.maximum.at(explained, targets, explained[sources] * np.float32(_KEPT_PER_HOP))
+        return np.asarray(explained.reshape(len(offsets), -1).sum(axis=0))
 
-    def _evidence(self, sentence: Sentence, snapshot: Snapshot) -> Iterator[tuple[int, int, Weights]]:
+    def _evidence(self, sentence: Sentence, outline: Snapshot) -> Iterator[tuple[int, int, Weights]]:
         for start, end, phrase, at_best in self._names.phrases_in(sentence):
             yield start, end, self._phrase_weights(phrase, at_best)
         spans = {index_key(text): (start, end) for start, end, text in value_spans(sentence, _LONGEST_VALUE)}
-        found = snapshot.tables_holding(
-            (key for key in spans if not key.isdigit()), _MOST_TABLES_WITH_A_VALUE
-        )
+        found = outline.tables_holding((key for key in spans if not key.isdigit()), _MOST_TABLES_WITH_A_VALUE)
         for key, tables in [
             *found.items(),
             *((key, self._hinted[key]) for key in spans if key in self._hinted),

@@ -10,7 +10,6 @@ from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.query import tree as q
 from sketchsql.query.walk import children, transform, walk
 
-
 # Whether each keeps the days from a cut onward, and whether that cut is after the period.
 _ONE_SIDED = {
     q.Comparator.GE: (True, False),

@@ -10,11 +10,10 @@ from rapidfuzz.distance import OSA
 
 from sketchsql.data.database import Database
 from sketchsql.data.names import split_identifier
-from sketchsql.data.schema import ColumnType, Table
+from sketchsql.data.schema import ColumnType, Schema, Table
+from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_lookup import ColumnSearch
-from sketchsql.data.values_snapshot import Snapshot
-from sketchsql.data.values_text import holds, index_key, same_stems, same_value, squash, words_of
-from sketchsql.join import KeyGraph
+from sketchsql.data.values_text import holds, same_stems, same_value, squash, words_of
 from sketchsql.linking.forms import equivalents
 from sketchsql.linking.full_names import name_columns, share_a_row, splits
 from sketchsql.linking.links import Candidate, Cell, CellMatch, Linking
@@ -62,17 +61,14 @@ class Grounder:
     def __init__(
         self,
         database: Database,
-        graph: KeyGraph,
-        snapshot: Snapshot,
+        schema: Schema,
+        index: ValueIndex,
         linking: Linking,
         synonyms: Mapping[str, Sequence[tuple[str, q.Column, Cell]]],
-        *,
-        fresh: bool,
     ) -> None:
         self._database = database
-        self._graph = graph
-        self._snapshot = snapshot
-        self._fresh = fresh
+        self._schema = schema
+        self._index = index
         self._linking = linking
         self._synonyms = synonyms
         self._searches: dict[q.Column, ColumnSearch] = {}
@@ -261,36 +257,23 @@ class Grounder:
 
     def _missing(self, column: q.Column, value: str) -> q.Condition:
         """Records the value as absent, and returns its test."""
-        search, original = self._search(column), self._table(column).name
-        holders = dict.fromkeys(
-            q.Column(entry.column.table, entry.column.name)
-            for entry in self._snapshot.find([index_key(squash(value))])[:1000]
-            if entry.whole
-            and same_value(str(entry.value), value)
-            and entry.column[:2] != (original, column.name)
-        )
-        part = self._graph.component(column.table)
-        elsewhere = sorted(
-            holders, key=lambda c: (c.table != original, self._graph.component(c.table) != part)
-        )
-        self._absent.append(
-            AbsentValue(column, value, search.nearest(value), tuple(elsewhere[:5]), search.is_thorough)
-        )
+        search = self._search(column)
+        elsewhere = tuple(q.Column(table, name) for table, name in search.other_holders(value)[:5])
+        self._absent.append(AbsentValue(column, value, search.nearest(value), elsewhere, search.is_thorough))
         return q.Comparison(column, q.Comparator.EQ, q.Text(value))
 
     def _is_stored(self, column: q.Column) -> bool:
-        described = self._graph.schema.column(column.table, column.name)
+        described = self._schema.column(column.table, column.name)
         return described.definition is None and described.type in (ColumnType.TEXT, ColumnType.NUMBER)
 
     def _table(self, column: q.Column) -> Table:
-        table = self._graph.schema.table(column.table)
-        return self._graph.schema.table(table.role_of) if table.role_of else table
+        table = self._schema.table(column.table)
+        return self._schema.table(table.role_of) if table.role_of else table
 
     def _search(self, column: q.Column) -> ColumnSearch:
         if column not in self._searches:
-            table = self._table(column)
             self._searches[column] = ColumnSearch(
-                self._database, self._snapshot, table, column.name, fresh=self._fresh
+                self._database, self._index, self._table(column), column.name
             )
         return self._searches[column]
 

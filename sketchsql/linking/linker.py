@@ -13,7 +13,7 @@ from sketchsql.data.schema import Schema
 from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_snapshot import Snapshot
 from sketchsql.join import KeyGraph
-from sketchsql.linking.cells import CellFinder, Scope
+from sketchsql.linking.cells import CellFinder
 from sketchsql.linking.ground import Grounder, Grounding
 from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.linking.names import NameIndex
@@ -63,15 +63,23 @@ class Linker:
         self._week_start = hints.week_start
         self._names = NameIndex(schema, use_labels=use_labels)
         self._cells = CellFinder(schema, hints, self._names.words)
-        self.index = ValueIndex(database, [table for table in schema.tables if table.role_of is None])
         self._focus: Focus | None = None
+        groups = [list(schema.tables)]
         if sum(len(table.columns) for table in schema.tables) > WIDE_COLUMNS:
-            from sketchsql.linking import focus
+            from sketchsql.linking import focus  # needs numpy
 
             hinted = {
                 key: [column.table for _, column, _ in found] for key, found in self._cells.synonyms.items()
             }
             self._focus = focus.Focus(graph, self._names, hinted)
+            groups = self._focus.groups()
+        self._index = ValueIndex(
+            database, [[table for table in group if not table.role_of] for group in groups]
+        )
+        if self._focus:
+            self._index.outline()
+        else:
+            self._index.snapshots()
 
     def words(self, item: q.Column | q.Rows) -> tuple[str, ...]:
         """The words that a model should read for a column or a table. Never empty."""
@@ -80,35 +88,27 @@ class Linker:
     def link(self, question: str, today: date) -> Linking:
         """Raises InputError for a question past the limit."""
         check_question_length(question)
-        return self.index.search(lambda snapshot: self._link(Sentence(question), today, snapshot))
+        return self._index.mending(lambda: self._link(Sentence(question), today))
 
     def ground(self, query: q.Query, linking: Linking) -> Grounding:
         """The query with its text values as the database stores them, and what could not be found."""
         if not self._database.has_rows:
             return Grounding(query)
+        sources = self._database, self._graph.schema, self._index
+        return self._index.mending(lambda: Grounder(*sources, linking, self._cells.synonyms).ground(query))
 
-        def ground(snapshot: Snapshot) -> Grounding:
-            fresh = self.index.is_fresh(snapshot)
-            grounder = Grounder(
-                self._database, self._graph, snapshot, linking, self._cells.synonyms, fresh=fresh
-            )
-            return grounder.ground(query)
-
-        return self.index.search(ground)
-
-    def _link(self, sentence: Sentence, today: date, snapshot: Snapshot) -> Linking:
-        scope = Scope(snapshot, self._focus.tables(sentence, snapshot) if self._focus else None)
+    def _link(self, sentence: Sentence, today: date) -> Linking:
+        tables = self._focus.tables(sentence, self._index.outline()) if self._focus else None
+        snapshots = self._index.snapshots(tables)
         amounts = list(find_numbers(sentence))
         periods = find_periods(sentence, amounts, Now(today, self._week_start))
         # The "last" of "last month" is no part of last_name.
         taken = {(p.start, p.start + 1) for p in periods if sentence.lower[p.start] in ("first", "last")}
-        names = [
-            link for link in self._names.link(sentence, scope.tables) if (link.start, link.end) not in taken
-        ]
+        names = [link for link in self._names.link(sentence, tables) if (link.start, link.end) not in taken]
         named = {position for link in names for position in range(link.start, link.end)}
         found = [
-            *self._texts(sentence, named, amounts, scope),
-            *self._numbers(sentence, amounts, scope),
+            *self._texts(sentence, named, amounts, snapshots),
+            *self._numbers(sentence, amounts, snapshots),
             *periods,
             *find_calendar_numbers(sentence),
         ]
@@ -118,16 +118,18 @@ class Linker:
         )
         return Linking(sentence.question, sentence.tokens, tuple(names), (*constants, *found))
 
-    def _numbers(self, sentence: Sentence, amounts: list[Amount], scope: Scope) -> Iterator[Candidate]:
+    def _numbers(
+        self, sentence: Sentence, amounts: list[Amount], snapshots: list[Snapshot]
+    ) -> Iterator[Candidate]:
         for amount in amounts:
-            cells = self._cells.for_number(amount, sentence.text(amount.start, amount.end), scope)
+            cells = self._cells.for_number(amount, sentence.text(amount.start, amount.end), snapshots)
             yield Candidate(amount.start, amount.end, LiteralKind.NUMBER, q.Number(amount.value), cells)
 
     def _texts(
-        self, sentence: Sentence, named: set[int], amounts: list[Amount], scope: Scope
+        self, sentence: Sentence, named: set[int], amounts: list[Amount], snapshots: list[Snapshot]
     ) -> Iterator[Candidate]:
         """One text candidate for each span: quoted, else a cell, else a plain span."""
-        cells = self._cells.for_text(sentence, named, scope)
+        cells = self._cells.for_text(sentence, named, snapshots)
         for start, end, *_ in amounts:
             if sentence.text(start, end).isdigit():
                 cells.pop((start, end), None)  # the number's own candidate carries these

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -43,10 +43,10 @@ def value_spans(sentence: Sentence, longest: int = _LONGEST_VALUE) -> Iterator[t
                 yield start, last + 1, text
 
 
-def probes(sentence: Sentence, named: set[int], snapshot: Snapshot) -> Iterator[tuple[str, Probe]]:
+def probes(sentence: Sentence, named: set[int], snapshots: Sequence[Snapshot]) -> Iterator[tuple[str, Probe]]:
     """Each reading with its index key. `named` are the tokens that name a table or a column."""
     forms = other_forms()
-    mended = _mend(sentence, named, snapshot)
+    mended = _mend(sentence, named, snapshots)
     clippable = [may_be_typo(word) for word in sentence.squashed]
     for start, end, text in value_spans(sentence):
         key, span = index_key(text), (start, end)
@@ -65,13 +65,13 @@ def probes(sentence: Sentence, named: set[int], snapshot: Snapshot) -> Iterator[
         yield index_key(squash(text)), Probe((start, end))
 
 
-def _mend(sentence: Sentence, named: set[int], snapshot: Snapshot) -> dict[int, list[str]]:
+def _mend(sentence: Sentence, named: set[int], snapshots: Sequence[Snapshot]) -> dict[int, list[str]]:
     """The words of cells that each token may be a slip for."""
     mended: dict[int, list[str]] = {}
     for position, word in enumerate(sentence.squashed):
         is_name = sentence.marked[position]
         if may_be_typo(word) and (is_name or position not in named) and len(mended) < _MOST_TYPOS:
-            near = snapshot.words_near(word)
+            near = sorted({other for snapshot in snapshots for other in snapshot.words_near(word)})
             found = [other for other in near if word + "s" == other or other + "s" == word]
             if near and word not in near:
                 found = found or corrections(word, near, is_name=is_name)
