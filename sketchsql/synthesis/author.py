@@ -94,6 +94,12 @@ class Author:
             return 0.4
         return min(len(thing.details) + 1, 6) * (1.5 if thing.is_event else 1)
 
+    def number(self, thing: Thing) -> Field:
+        """A numeric column to measure or compare. One that may be only a code seldom comes up."""
+        field = self.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 2 if f.is_amount else 1)
+        require(field.is_amount or field.is_a("not_additive") or self.chance(0.4))
+        return field
+
     def noun(self, thing: Thing) -> str:
         # "Sales" may be a word for both the orders and their total; then it means the total.
         synonyms = [

@@ -57,6 +57,16 @@ class Field:
         return is_a("revenue", [*self.words, *self.column.synonyms])
 
     @cached_property
+    def is_amount(self) -> bool:
+        """Whether its name shows that it measures something, where another number may be only a code."""
+        counts = self.is_a("quantity") or self.is_a("tally") or re.search(r"[^su]s\b", " ".join(self.words))
+        return bool(self.is_money or self.unit or self.scale or counts)
+
+    @cached_property
+    def adds_up(self) -> bool:
+        return self.is_amount and not self.is_a("not_additive")
+
+    @cached_property
     def is_place(self) -> bool:
         return is_a("place", [word for word in self.words if word != "name"][-1:])
 

@@ -33,9 +33,8 @@ class Measure:
         slots["measure"] = author.maybe_say(f"measure.{self.kind}.noun", **slots)
         if form == "noun":
             return slots["measure"]
-        return author.maybe_say(f"measure.{self.kind}.{form}", **slots) or author.maybe_say(
-            f"measure.any.{form}", **slots
-        )
+        own = author.maybe_say(f"measure.{self.kind}.{form}", **slots)
+        return author.maybe_say(f"measure.any.{form}", **slots) if own is None else own
 
     @property
     def adds_up(self) -> bool:
@@ -95,8 +94,8 @@ def units(author: Author) -> Measure:
 
 def of_column(author: Author, thing: Thing | None = None) -> Measure:
     thing = thing or author.subject(lambda t: t.of_kind(Kind.NUMBER))
-    field = author.pick(thing.of_kind(Kind.NUMBER))
-    function = author.weighted(_AVERAGES | {q.Function.SUM: 0.3 if field.is_a("not_additive") else 12})
+    field = author.number(thing)
+    function = author.weighted(_AVERAGES | {q.Function.SUM: 12 * field.adds_up})
     slots = number_slots(author, thing, field)
     slots["function"] = author.say(f"function.{function}")
     namesakes = [f for t in author.things for f in t.fields if f.words[-1] == field.words[-1]]

@@ -44,7 +44,7 @@ def number_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | 
 
 
 def by_number(author: Author, thing: Thing) -> Filter:
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
+    field = author.number(thing)
     slots = number_slots(author, thing, field)
     number = author.threshold(field)
     figure = author.figure(number, field.is_money)
@@ -79,7 +79,7 @@ def by_stock(author: Author, thing: Thing) -> Filter:
 
 
 def against_average(author: Author, thing: Thing) -> Filter:
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
+    field = author.number(thing)
     slots = number_slots(author, thing, field)
     above = author.chance(0.7)
     average = q.Select((q.Aggregate(q.Function.AVG, field.ref),))
@@ -90,7 +90,7 @@ def against_average(author: Author, thing: Thing) -> Filter:
 
 def against_row(author: Author, thing: Thing) -> Filter:
     """Compared with another row, which is named: "paid more than Ana Silva"."""
-    field = author.pick(thing.of_kind(Kind.NUMBER), lambda f: 3 if f.scale else 1)
+    field = author.number(thing)
     slots = number_slots(author, thing, field)
     row, name = one_named(author, thing)
     than, comparator = author.pick([("more", q.Comparator.GT), ("less", q.Comparator.LT)])

@@ -118,6 +118,8 @@ def related(author: Author, thing: Thing, has: bool, inner: Scope) -> Filter:
         children=inner.slots["things"],
         child=inner.slots["thing"],
         bare=inner.slots["bare"],
+        wares=inner.slots.get("wares"),
+        rest=inner.slots.get("rest"),
         ever=None if where else "",
         did=author.pick(verbs) if active else None,
         done=author.pick(verbs or ["sold", "ordered", "bought"]) if passive else None,

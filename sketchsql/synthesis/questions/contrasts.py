@@ -93,7 +93,7 @@ def ratio(author: Author) -> Draft:
         select = q.Select((q.Arithmetic(q.Operation.DIVIDE, c.first, c.second),))
         return draft(author, author.say("ask.ratio", **c.slots), c.scope, select, c.measure)
     thing = author.subject(lambda t: len(t.of_kind(Kind.NUMBER)) > 1)
-    fields = author.several([f for f in thing.of_kind(Kind.NUMBER) if not f.is_a("not_additive")], 2)
+    fields = author.several([f for f in thing.of_kind(Kind.NUMBER) if f.adds_up], 2)
     top, bottom = (q.Aggregate(q.Function.SUM, f.ref) for f in fields)
     a, b = (author.name(f, thing).removeprefix("total ") for f in fields)
     operation = (

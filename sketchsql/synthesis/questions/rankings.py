@@ -50,6 +50,10 @@ def extreme_rows(author: Author) -> Draft:
     count = 1 if author.chance(0.5) else author.weighted(LIMITS)
     slots |= scope.slots | {"n": author.count(count)}
     items = thing.shown
+    if slots["superlative"] and author.chance(0.1):
+        return draft(
+            author, author.say("ask.extreme_first", **slots), scope, q.Select(items, order_by=(key,))
+        )
     if count > 1 and field.kind is Kind.NUMBER and author.chance(0.45):
         items = (*items, field.ref) if thing.name_fields else items
         text = author.say("ask.top_rows_by", **slots)
@@ -92,7 +96,9 @@ def sorted_rows(author: Author) -> Draft:
     if author.chance(0.3):
         items, names = some_columns(author, thing, 1, named=True)
         things = f"{listing(names)} of {things}"
-    text = author.say("ask.sorted", things=things, order=f" {author.say('then')} ".join(orders))
+    # A bare "orders by status" asks for counts.
+    by = None if any(f.ref == keys[0].expression for f in categories(thing)) else "by"
+    text = author.say("ask.sorted", things=things, by=by, order=f" {author.say('then')} ".join(orders))
     return draft(author, text, scope, q.Select(items, order_by=tuple(keys)))
 
 

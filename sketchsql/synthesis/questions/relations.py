@@ -55,13 +55,16 @@ def one_but_not_another(author: Author) -> Draft:
 def through_a_bridge(author: Author) -> Draft:
     """ "Who bought X": the things at one end of a table that links two."""
     link = author.subject(lambda t: sum(bool(a.thing.name_fields) for a in t.ancestors) > 1)
-    wanted, known = author.several([a for a in link.ancestors if a.thing.name_fields], 2)
+    ends = [a for a in link.ancestors if a.thing.name_fields]
+    trading = [a for a in ends if a.thing.is_a("buyer") or a.thing.is_a("goods")]
+    wanted, known = author.several(trading if len(trading) > 1 and author.chance(0.7) else ends, 2)
     require(wanted.path[0] is not known.path[0] and not known.thing.table.role_of)
     condition, name = one_named(author, known.thing)
     scope = some_scope(author, link, NONE, period=0.25, given=[Filter(condition, "")])
     sold = link.amount is not None or link.quantity is not None
+    counted = not link.is_bridge and author.chance(0.25)
     text = author.say(
-        "ask.bridge",
+        "ask.count_bridge" if counted else "ask.bridge",
         wanted=plural(author.noun(wanted.thing)),
         known=author.noun(known.thing),
         name=name,
@@ -71,6 +74,10 @@ def through_a_bridge(author: Author) -> Draft:
         buys="" if sold and known.thing.is_a("buyer") and wanted.thing.is_a("goods") else None,
     )
     require(scope.when or scope.where == condition)
+    if counted:
+        last = (link, *wanted.path)[-2]
+        key = author.pick([a.key for a in last.ancestors if a.path == (wanted.thing,)])
+        return draft(author, text, scope, q.Select((q.Aggregate(q.Function.COUNT, key, distinct=True),)))
     return draft(author, text, scope, q.Select(wanted.thing.shown, distinct=not link.is_bridge))
 
 

@@ -65,11 +65,12 @@ def total(author: Author) -> Draft:
 
 def several_statistics(author: Author) -> Draft:
     thing = author.subject(lambda t: t.of_kind(Kind.NUMBER))
-    field = author.pick(thing.of_kind(Kind.NUMBER))
+    field = author.number(thing)
     names = author.pick(
         ["min max", "max min", "avg max", "min max avg", "avg median", "sum avg", "avg min max"]
     )
     functions = [q.Function(name) for name in names.split()]
+    require(field.adds_up or q.Function.SUM not in functions)
     values = [q.Aggregate(function, field.ref) for function in functions]
     scope = some_scope(author, thing, _RARELY, period=0.25, avoid=[field.ref])
     words = listing([author.say(f"function.{function}") for function in functions])
