@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import shutil
 from pathlib import Path
+
+from sketchsql.data.errors import InputError
 
 VARIABLE = "SKETCHSQL_CACHE_DIR"
 _OFF = ("", "off")
@@ -31,3 +34,18 @@ def cache_dir() -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def cache_size() -> int:
+    """In bytes."""
+    folder = cache_location()
+    return sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file()) if folder else 0
+
+
+def clear_cache() -> None:
+    folder = cache_location()
+    try:
+        if folder and folder.exists():
+            shutil.rmtree(folder)
+    except OSError as error:
+        raise InputError(f"Cannot clear {folder}: {error.strerror or error}.") from None

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Self
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
+from sketchsql.data.hiding import hide
 from sketchsql.data.source import open_source
 from sketchsql.data.sources.schema_only import SchemaOnly
 from sketchsql.data.sources.spider import overlay, read_tables_json
 from sketchsql.data.sources.sqlite import SQLiteDatabase
-from sketchsql.data.structure import Hidden, without_hidden
+from sketchsql.data.structure import Hidden
+from sketchsql.data.suggest import did_you_mean
 
 
 class Catalog:
@@ -69,7 +70,7 @@ class Catalog:
         if self._tables is not None and db_id not in self._listed:
             raise _unknown(db_id, f"it is not in {self._tables}", self._listed)
         if self._folder is None:
-            schema = without_hidden(self._listed[db_id], self._hidden)
+            schema, _ = hide(self._listed[db_id], self._hidden)
             return SchemaOnly(schema, identity=f"{self._tables}#{db_id}")
         path = self._folder / db_id / f"{db_id}.sqlite"
         if Path(db_id).name != db_id or not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -92,5 +93,5 @@ class Catalog:
 
 
 def _unknown(db_id: str, cause: str, known: Iterable[str]) -> InputError:
-    near = get_close_matches(db_id, [name for name in known if name != db_id], n=1)
-    return InputError(f"Unknown db_id {db_id!r}: {cause}." + (f" Did you mean {near[0]!r}?" if near else ""))
+    near = did_you_mean(db_id, (name for name in known if name != db_id))
+    return InputError(f"Unknown db_id {db_id!r}: {cause}.{near}")

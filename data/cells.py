@@ -14,6 +14,7 @@ from sketchsql.data.schema import Column, ColumnType
 ODD_SHARE = 0.02
 """The share of distinct cells that may fit no pattern, beside the usual placeholders."""
 BLANKS = frozenset({"", "n/a", "na", "#n/a", "null", "nan", "-", "--", "–", "—", "?", "\\n"})
+BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 PLACEHOLDERS = BLANKS | {
     "none",
     "nil",
@@ -44,7 +45,23 @@ _CODE_WORDS = {
 _CODE_WORDS |= {"isbn", "sku", "ean", "upc", "barcode", "pin", "password", "version", "reference", "iban"}
 _CODE_WORDS |= {"extension", "login", "name"}
 _SEX_WORDS = {"sex", "gender"}
-_FLAG_WORDS = {"is", "has", "can", "was", "if", "flag", "yn", "indicator", "active", "paid", "valid", "opt"}
+_FLAG_WORDS = {
+    "needs",
+    "requires",
+    "allows",
+    "is",
+    "has",
+    "can",
+    "was",
+    "if",
+    "flag",
+    "yn",
+    "indicator",
+    "active",
+    "paid",
+    "valid",
+    "opt",
+}
 _AMOUNT_WORDS = {
     "count",
     "number",
@@ -82,14 +99,17 @@ def judge(column: Column, cells: Collection[Any], *, is_key: bool = False, many_
     if not meaningful and not numbers:
         if any(isinstance(cell, bytes) for cell in cells):
             return replace(column, type=ColumnType.OTHER)
-        return replace(column, stored_as_text=bool(texts) and column.type is ColumnType.NUMBER)
+        odd = bool(texts) and (column.type is ColumnType.NUMBER or column.type.is_temporal)
+        return replace(column, stored_as_text=odd, has_placeholders=odd and column.type.is_temporal)
     if not is_key and (flag := _as_flag(column, cells, many_rows)):
         return flag
     if not meaningful:
         dated = None if is_key else _as_numbered_date(column, numbers)
         return dated or replace(column, type=ColumnType.NUMBER, stored_as_text=bool(texts))
     if not numbers and (dated := _as_written_date(column, meaningful)):
-        return dated
+        return replace(
+            dated, has_placeholders=not dated.date_format and not all(map(date_forms.ISO.fullmatch, cells))
+        )
     stays_text = column.type is not ColumnType.NUMBER and (is_key or names_a_code(column.name))
     written = [*map(str, numbers), *meaningful]
     if not stays_text and _nearly_all(_NUMBER.fullmatch, written) and not any(map(is_padded, meaningful)):

@@ -41,7 +41,7 @@ def parse(text: str, pattern: str) -> datetime | None:
 
 
 def is_ambiguous(patterns: Collection[str]) -> bool:
-    return {"%d", "%m"} <= {pattern[:2] for pattern in patterns if "%b" not in pattern.lower()}
+    return any(swap_order(pattern) in patterns for pattern in patterns)
 
 
 def settle_order(patterns: list[str], elsewhere: Collection[str] = ()) -> list[str]:
@@ -51,12 +51,22 @@ def settle_order(patterns: list[str], elsewhere: Collection[str] = ()) -> list[s
     """
     if not is_ambiguous(patterns):
         return patterns
+    seen = {pattern[:2] for pattern in elsewhere if pattern[:2] in ("%d", "%m") and "%m" in pattern}
+    first = seen.pop() if len(seen) == 1 else f"%{chosen_order()[:1]}"
+    return [pattern for pattern in patterns if pattern[:2] == first]
+
+
+def chosen_order() -> str:
     setting = os.environ.get(ORDER_VARIABLE, "").lower()
     if setting not in ("", "dmy", "mdy"):
         raise InputError(f"{ORDER_VARIABLE} must be dmy or mdy, not {setting!r}.")
-    seen = {pattern[:2] for pattern in elsewhere if pattern[:2] in ("%d", "%m") and "%m" in pattern}
-    first = seen.pop() if len(seen) == 1 else f"%{setting[:1]}"
-    return [pattern for pattern in patterns if pattern[:2] == first]
+    return setting
+
+
+def swap_order(pattern: str) -> str | None:
+    """The pattern with day and month exchanged, if people write that too."""
+    swapped = re.sub(r"^(%[dm])([-/])(%[dm])", r"\3\2\1", pattern)
+    return swapped if swapped != pattern else None
 
 
 def ambiguity(example: str) -> str:

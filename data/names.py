@@ -49,6 +49,11 @@ def split_identifier(name: str) -> tuple[str, ...]:
     return tuple(word for index in range(len(words)) for word in _spell_out(words, index)) or (name,)
 
 
+def is_known_word(word: str) -> bool:
+    """Whether a lower-case word is in the small vocabulary that names are split with."""
+    return _is_form_of(word, _PARTS) or _is_form_of(word, _WHOLE)
+
+
 def _shape(character: str) -> str:
     """A capital, a digit, a plural's "s" (as in "userIDs"), another letter or its accent, or a gap."""
     category = unicodedata.category(character)
@@ -103,7 +108,7 @@ def _fits(word: str, before: tuple[str, ...], *, is_last: bool) -> bool:
 
 @lru_cache(maxsize=65536)
 def _is_part(word: str) -> bool:
-    return word in _ABBREVIATIONS or _is_form_of(word, _PARTS)
+    return word in _ABBREVIATIONS or singular(word) in _ABBREVIATIONS or _is_form_of(word, _PARTS)
 
 
 def _is_form_of(word: str, known: frozenset[str]) -> bool:

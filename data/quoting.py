@@ -13,3 +13,8 @@ def quote(name: str, dialect: str) -> str:
 def quote_table(table: Table, dialect: str) -> str:
     parts = (table.namespace, table.stored_name or table.name)
     return ".".join(quote(part, dialect) for part in parts if part is not None)
+
+
+def quote_text(text: str) -> str:
+    """A string literal, for the engines in which a backslash is only a backslash: not for MySQL."""
+    return "'" + text.replace("'", "''") + "'"

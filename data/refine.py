@@ -51,14 +51,17 @@ class _Sampler:
     def glance(self, columns: list[Column]) -> list[Row]:
         return self._run(f"SELECT {self._names(columns)} FROM {self._source} LIMIT {GLANCE_ROWS}")
 
-    def largest(self, columns: list[Column]) -> Row:
-        each = ", ".join(f"max({self._names([column])})" for column in columns)
+    def extremes(self, function: str, columns: list[Column]) -> Row:
+        each = ", ".join(f"{function}({self._names([column])})" for column in columns)
         return self._run(f"SELECT {each} FROM {self._window(columns)}")[0]
 
     def distinct(self, column: Column) -> list[Any]:
         name = self._names([column])
         sql = f"SELECT DISTINCT {name} FROM {self._window([column])} WHERE {name} IS NOT NULL"
-        return [cell for (cell,) in self._run(f"{sql} LIMIT {MAX_DISTINCT}")]
+        found = [cell for (cell,) in self._run(f"{sql} LIMIT {MAX_DISTINCT}")]
+        if len(found) == MAX_DISTINCT:  # '' and 'n/a' sort to the two ends
+            found += (*self.extremes("min", [column]), *self.extremes("max", [column]))
+        return found
 
     def one_cell_a_day(self, column: Column) -> list[Any]:
         """From the whole table, since its first rows may all fall before the 13th of a month."""
@@ -101,7 +104,7 @@ def _refine_table(sampler: _Sampler, keys: set[tuple[str, str]], notes: list[str
     seen = {column.name: list(cells_) for column, *cells_ in zip(doubtful, *rows, strict=True)}
     numeric = [column for column in doubtful if column.type is ColumnType.NUMBER]
     if loosely_typed and many_rows and numeric:  # SQLite sorts text above numbers, so max() finds any
-        for column, largest in zip(numeric, sampler.largest(numeric), strict=True):
+        for column, largest in zip(numeric, sampler.extremes("max", numeric), strict=True):
             seen[column.name].append(largest)
 
     def judge(column: Column) -> Column:

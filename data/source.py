@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import SourceError
 from sketchsql.data.files import read_text
+from sketchsql.data.sources import tabular
 from sketchsql.data.sources.pooled import PooledDatabase
-from sketchsql.data.sources.sqlite import SQLiteDatabase
+from sketchsql.data.sources.sqlite import NotSQLite, SQLiteDatabase
 from sketchsql.data.sources.urls import parse_url, without_password
 from sketchsql.data.structure import Hidden
 from sketchsql.data.suggest import did_you_mean
 
 DEMO = "demo"
-TABULAR_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".xlsm")
 _URL = re.compile(r"([A-Za-z]\w+)(?:\+\w+)?://(.*)", re.DOTALL)
 
 
@@ -62,22 +63,25 @@ def _open_url(url: re.Match[str], hidden: Hidden) -> Database:
 
 def _open_path(path: Path, hidden: Hidden) -> Database:
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (leaves "~$book.xlsx" alone, where pathlib raises)
-    start = _first_bytes(path)
-    if start is not None and start.startswith(b"SQLite format 3"):
-        return SQLiteDatabase(path.stem, path, hidden)
-    if start is not None and start[8:12] == b"DUCK":
-        from sketchsql.data.sources.duck import DuckDatabase
-
-        return DuckDatabase(path.stem, path, hidden)
-    if start is None or path.suffix.lower() in (*TABULAR_SUFFIXES, ".txt"):
-        from sketchsql.data.sources.tabular import TabularDatabase
+    _check_readable(path)
+    suffix = path.suffix.lower()
+    if path.is_dir() or suffix in (*tabular.SUFFIXES, ".txt"):
+        from sketchsql.data.sources.tabular.database import TabularDatabase
 
         return TabularDatabase(path, hidden)
-    if path.suffix.lower() in (".sql", ".ddl"):
+    # The engines look first: closing a file that we had opened would drop the locks this process holds on it.
+    if suffix != ".duckdb":
+        with suppress(NotSQLite):
+            return SQLiteDatabase(path.stem, path, hidden)
+    if suffix in (".sql", ".ddl"):
         from sketchsql.data.sources.ddl import read_ddl
 
         return read_ddl(path, hidden)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if suffix == ".duckdb" or _is_duckdb(path):
+        from sketchsql.data.sources.duck import DuckDatabase
+
+        return DuckDatabase(path.stem, path, hidden)
+    if suffix in (".xls", ".ods", ".numbers"):
         raise SourceError(f"{path} is a kind of spreadsheet that cannot be read. Save it as .xlsx or .csv.")
     raise SourceError(
         f"{path} is not a database, or is damaged or encrypted. "
@@ -85,21 +89,23 @@ def _open_path(path: Path, hidden: Hidden) -> Database:
     )
 
 
-def _first_bytes(path: Path) -> bytes | None:
-    """None for a folder."""
+def _is_duckdb(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(12).endswith(b"DUCK")
+
+
+def _check_readable(path: Path) -> None:
     shown = without_password(str(path))
     try:
-        if path.is_dir():
-            return None
-        if path.exists() and not path.is_file():
-            raise SourceError(f"{shown} is a pipe or a device. Save it as a file first.")
-        with path.open("rb") as file:
-            start = file.read(16)
+        size = path.stat().st_size
     except FileNotFoundError:
         beside = [other.name for other in islice(path.parent.glob("*"), 2000)] if shown == str(path) else []
         raise SourceError(f"{shown} does not exist.{did_you_mean(path.name, beside)}") from None
     except (OSError, ValueError) as error:
         raise SourceError(f"Cannot read {shown}: {getattr(error, 'strerror', error)}.") from None
-    if not start:
+    if not os.access(path, os.R_OK):
+        raise SourceError(f"Cannot read {shown}: Permission denied.")
+    if not path.is_dir() and not path.is_file():
+        raise SourceError(f"{shown} is a pipe or a device. Save it as a file first.")
+    if path.is_file() and not size:
         raise SourceError(f"{shown} is empty.")
-    return start

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -15,7 +17,7 @@ from sketchsql.data.errors import QueryFailed, SourceError
 from sketchsql.data.files import file_stamp
 from sketchsql.data.schema import Schema, Table
 from sketchsql.data.sources.pooled import NOT_A_QUERY, PooledDatabase, stopped_error
-from sketchsql.data.sources.watchdog import Watchdog
+from sketchsql.data.sources.watchdog import POLL_SECONDS, Watchdog
 from sketchsql.data.structure import Hidden, StoredKey, merge_namespaces
 from sketchsql.data.types import declared_column
 
@@ -27,6 +29,7 @@ NO_DOWNLOADS: dict[str, str | bool | int | float | list[str]] = {
 # With no folder to spill into, DuckDB leaves nothing beside the user's file.
 _SEALED = NO_DOWNLOADS | {"temp_directory": "", "enable_external_access": False, "lock_configuration": True}
 _HERE = "database_name = current_database()"
+T = TypeVar("T")
 
 
 class DuckDatabase(PooledDatabase[duckdb.DuckDBPyConnection]):
@@ -49,16 +52,30 @@ class DuckDatabase(PooledDatabase[duckdb.DuckDBPyConnection]):
     def stream(
         self, sql: str, *, timeout: float | None = DEFAULT_TIMEOUT, cancel: threading.Event | None = None
     ) -> Iterator[RowStream]:
+        def call(function: Callable[[Any], T], argument: object) -> T:
+            """On another thread, since DuckDB can be deaf to Ctrl-C for as long as a query runs."""
+            work = worker.submit(function, argument)
+            try:
+                return work.result()
+            finally:
+                while not work.done():
+                    connection.interrupt()
+                    wait([work], POLL_SECONDS)
+
         def rows() -> Iterator[Row]:
-            while batch := connection.fetchmany(2048):
+            while batch := call(connection.fetchmany, 2048):
                 yield from batch
 
-        with self._connect() as connection, Watchdog(connection.interrupt, timeout, cancel) as watchdog:
+        with (
+            self._connect() as connection,
+            ThreadPoolExecutor(1) as worker,
+            Watchdog(connection.interrupt, timeout, cancel) as watchdog,
+        ):
             try:
                 statements = connection.extract_statements(sql.encode(errors="replace").decode())
                 if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                     raise QueryFailed(NOT_A_QUERY)
-                connection.execute(statements[0])
+                call(connection.execute, statements[0])
                 yield RowStream(tuple(column[0] for column in connection.description), rows())
             except duckdb.Error as error:
                 if watchdog.fired:
@@ -66,15 +83,16 @@ class DuckDatabase(PooledDatabase[duckdb.DuckDBPyConnection]):
                 if isinstance(error, duckdb.IOException):
                     raise self._file_fault(error) from None
                 raise QueryFailed(f"DuckDB rejected the query: {first_line(error)}") from None
-            except RuntimeError as error:
-                if not isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB passes on Ctrl-C
-                    raise
-                connection.interrupt()
-                raise KeyboardInterrupt from None
 
     def close(self) -> None:
         super().close()
         self._root.close()
+
+    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
+        views = self.run(
+            f"SELECT nullif(schema_name, 'main'), view_name, sql FROM duckdb_views() WHERE {_HERE}"
+        )
+        return {(namespace, name): sql for namespace, name, sql in views.rows}
 
     def _open(self) -> duckdb.DuckDBPyConnection:
         try:

@@ -24,6 +24,9 @@ class MySQLDatabase(ServerDatabase):
     dialect = "mysql"
     driver = "mysql+pymysql"
     extra = "mysql"
+    views_query = (
+        "SELECT nullif(table_schema, database()), table_name, view_definition FROM information_schema.views"
+    )
     system_namespaces = frozenset({"information_schema", "mysql", "performance_schema", "sys"})
 
     def version(self) -> str:
@@ -76,7 +79,8 @@ class MySQLDatabase(ServerDatabase):
 
     def _column(self, found: ReflectedColumn, *, unique: bool) -> Column:
         column = super()._column(found, unique=unique)
-        return replace(column, zoned=column.declared_type.startswith("TIMESTAMP"))
+        name = column.name.replace("``", "`")  # SQLAlchemy leaves it escaped
+        return replace(column, name=name, zoned=column.declared_type.startswith("TIMESTAMP"))
 
 
 def _require_query(sql: str) -> None:

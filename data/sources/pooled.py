@@ -11,9 +11,10 @@ from typing import Generic, Protocol, TypeVar
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import QueryTimeout
+from sketchsql.data.hiding import ViewDefinitions, hide
 from sketchsql.data.refine import refine_types
 from sketchsql.data.schema import Schema
-from sketchsql.data.structure import Hidden, without_hidden
+from sketchsql.data.structure import Hidden
 
 MAX_IDLE_CONNECTIONS = 4
 NOT_A_QUERY = "Only a single query that reads can run here."
@@ -44,7 +45,11 @@ class PooledDatabase(Database, Generic[Connection]):
         return schema
 
     def _declare(self, schema: Schema, hidden: Hidden) -> None:
-        self.declared = without_hidden(schema, hidden)
+        self.declared, notes = hide(schema, hidden, self._view_definitions)
+        self.notes += notes
+
+    @abstractmethod
+    def _view_definitions(self) -> ViewDefinitions: ...
 
     @abstractmethod
     def _connect(self) -> Connection: ...

@@ -13,7 +13,11 @@ from sqlalchemy.engine.interfaces import ReflectedColumn
 from sketchsql.data.schema import Column
 from sketchsql.data.sources.server import CONNECT_SECONDS, ServerDatabase
 
-_SETTINGS = "SET LOCAL statement_timeout = {:.0f}; SET LOCAL standard_conforming_strings = on; SET LOCAL cursor_tuple_fraction = 1"
+_SETTINGS = """
+    SET LOCAL statement_timeout = {:.0f};
+    SET LOCAL standard_conforming_strings = on;
+    SET LOCAL cursor_tuple_fraction = 1
+"""
 _SKIPPED = """
     SELECT nspname, relname, attname
     FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
@@ -33,6 +37,11 @@ class PostgresDatabase(ServerDatabase):
     dialect = "postgres"
     driver = "postgresql+psycopg"
     extra = "postgres"
+    views_query = """
+        SELECT nullif(nspname, current_schema()), relname, pg_get_viewdef(c.oid)
+        FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE relkind IN ('v', 'm') AND nspname NOT IN ('pg_catalog', 'information_schema')
+    """
     system_namespaces = frozenset({"information_schema"})
 
     def version(self) -> str:

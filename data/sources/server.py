@@ -32,6 +32,7 @@ BATCH_ROWS = 2000
 class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
     driver: ClassVar[str]
     extra: ClassVar[str]
+    views_query: ClassVar[str]
     system_namespaces: ClassVar[frozenset[str]]
 
     def __init__(self, url: sa.URL, hidden: Hidden = frozenset()) -> None:
@@ -119,6 +120,9 @@ class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
                             f"Lost the connection to {self.identity}: {_cause(error)}"
                         ) from None
                     raise QueryFailed(f"The server rejected the query: {_cause(error)}") from None
+
+    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
+        return {(namespace, name): sql for namespace, name, sql in self.run(self.views_query).rows}
 
     def _connect(self) -> PoolProxiedConnection:
         with self._connecting():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+import os
 import sqlite3
 import threading
 import time
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import cast
 
 from sketchsql.data.database import DEFAULT_TIMEOUT, RowStream
 from sketchsql.data.errors import QueryFailed, SourceError
@@ -21,12 +23,26 @@ from sketchsql.data.structure import Hidden, build_schema
 from sketchsql.data.types import declared_column
 
 LOCK_WAIT_SECONDS = 3.0
+MAX_CELL_BYTES = 250_000_000
 _STEPS_BETWEEN_CHECKS = 20_000
 _READING_ACTIONS = (
     sqlite3.SQLITE_SELECT,
     sqlite3.SQLITE_READ,
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
+)
+_SHADOW_TABLES = (
+    "data",
+    "idx",
+    "content",
+    "docsize",
+    "config",
+    "segments",
+    "segdir",
+    "stat",
+    "node",
+    "parent",
+    "rowid",
 )
 _FILE_FAULTS = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when it has finished writing",
@@ -35,6 +51,14 @@ _FILE_FAULTS = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened",
     sqlite3.SQLITE_IOERR: "cannot be read from its disk",
 }
+
+
+class NotSQLite(SourceError):
+    """The file is of another kind."""
+
+
+class _Connection(sqlite3.Connection):
+    stamp: str
 
 
 class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
@@ -89,30 +113,47 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
 
         def rows(cursor: sqlite3.Cursor) -> Iterator[tuple[object, ...]]:
             try:
-                while batch := cursor.fetchmany(256):
-                    yield from batch
-            except sqlite3.Error as error:
+                while (row := cursor.fetchone()) is not None:
+                    yield row
+            except (sqlite3.Error, MemoryError) as error:
                 raise failure(error) from None
 
         with self._borrow() as connection, closing(connection.cursor()) as cursor:
             connection.set_progress_handler(must_stop, _STEPS_BETWEEN_CHECKS)
             try:
                 cursor.execute(sql)
-            except (sqlite3.Error, ValueError) as error:
+            except (sqlite3.Error, MemoryError, ValueError) as error:
                 raise failure(error) from None
             if cursor.description is None:
                 raise QueryFailed(NOT_A_QUERY)
             yield RowStream(tuple(column[0] for column in cursor.description), rows(cursor))
 
+    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
+        views = self.run("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
+        return {(None, name): sql for name, sql in views.rows}
+
+    def _is_usable(self, connection: sqlite3.Connection) -> bool:
+        """An open connection would go on reading a file that has since been replaced."""
+        return cast(_Connection, connection).stamp == self._stamp()
+
+    def _stamp(self) -> str:
+        return file_stamp(self._content) if isinstance(self._content, Path) else ""
+
     def _open(self) -> sqlite3.Connection:
-        if isinstance(self._content, Path):
-            uri = f"{self._content.as_uri()}?mode=ro"
-            connection = sqlite3.connect(
-                uri, LOCK_WAIT_SECONDS, uri=True, check_same_thread=False, isolation_level=None
-            )
-        else:
-            connection = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
+        stamp = self._stamp()
+        uri = _read_only_uri(self._content) if isinstance(self._content, Path) else ":memory:"
+        connection = sqlite3.connect(
+            uri,
+            timeout=LOCK_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+            uri=True,
+        )
+        connection.stamp = stamp
+        if isinstance(self._content, bytes):
             connection.deserialize(self._content)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
         connection.text_factory = lambda raw: raw.decode(errors="replace")
         connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         connection.execute("PRAGMA query_only = ON")
@@ -134,15 +175,18 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
 
     def _file_fault(self, error: Exception) -> SourceError | None:
         cause = _FILE_FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        return SourceError(f"{self.identity} {cause} ({error}).") if cause else None
+        kind = NotSQLite if cause == _FILE_FAULTS[sqlite3.SQLITE_NOTADB] else SourceError
+        return kind(f"{self.identity} {cause} ({error}).") if cause else None
 
     def _read_schema(self, connection: sqlite3.Connection) -> Schema:
         listed = connection.execute(
-            "SELECT name, type FROM sqlite_master"
+            "SELECT name, type, rootpage FROM sqlite_master"
             " WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY rowid"
         ).fetchall()
         tables, keys = [], []
-        for name, kind in listed:
+        virtual = {name for name, kind, page in listed if kind == "table" and not page}
+        internal = {f"{name}_{part}" for name in virtual for part in _SHADOW_TABLES}
+        for name, kind, _ in (entry for entry in listed if entry[0] not in internal):
             try:
                 tables.append(_read_table(connection, name, is_view=kind == "view"))
                 keys += _read_keys(connection, name)
@@ -151,6 +195,15 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
                     raise
                 self.notes += (f"The {kind} {name} was left out: {error}.",)
         return build_schema(self._name, tables, keys)
+
+
+def _read_only_uri(path: Path) -> str:
+    """In a folder that cannot take its helper files, a write-ahead database at rest opens only as immutable."""
+    uri = f"{path.as_uri()}?mode=ro"
+    if os.access(path.parent, os.W_OK) or not os.access(path, os.R_OK) or Path(f"{path}-wal").exists():
+        return uri
+    with path.open("rb") as file:
+        return f"{uri}&immutable=1" if file.read(19).endswith(b"\x02") else uri
 
 
 def _read_table(connection: sqlite3.Connection, name: str, *, is_view: bool) -> Table:

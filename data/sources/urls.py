@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from sketchsql.data.errors import SourceError
 
@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from sqlalchemy import URL
 
 # The password runs to the last "@", since people paste ones with "@", "/" or "?" unescaped.
-_CREDENTIALS = re.compile(
-    r"(?P<user>[\w+]+://[^:/]*):(?!\d+/[^@]*\?)(?P<password>.*)(?P<place>@[^@]*)", re.DOTALL
-)
+_CREDENTIALS = re.compile(r"(?P<user>[\w+]+://[^:/]*):(?P<password>.*)(?P<place>@[^@]*)", re.DOTALL)
+_OPTION_VALUE = re.compile(r"(?<=[?&]password=)[^&]*")
 
 
 def without_password(text: str) -> str:
@@ -27,6 +26,7 @@ def parse_url(text: str) -> URL:
     from sqlalchemy import make_url
     from sqlalchemy.exc import ArgumentError
 
+    text = _OPTION_VALUE.sub(lambda value: quote(unquote(value[0]), safe=""), text)
     try:
         if match := _CREDENTIALS.fullmatch(text):
             return make_url(match["user"] + match["place"]).set(password=unquote(match["password"]))
