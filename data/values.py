@@ -26,8 +26,10 @@ CACHED_FROM_SECONDS = 0.5
 OUTLINE_SECONDS = 3.0
 QUICK_SECONDS = 1.0
 """An index that is built within this is rebuilt as soon as the data changes."""
+CHECK_FACTOR = 10
+"""Asking a server for its version costs a round trip, so checks wait this many times as long as they take."""
 REST_FACTOR = 20
-"""Any other rests this many times as long as it took, so that a busy database is not read without pause."""
+"""A slower index rests this many times as long as it took, so that a busy database is not read without pause."""
 
 
 class ValueIndex:
@@ -87,8 +89,7 @@ class _Version:
     def read(self) -> str:
         if (started := time.monotonic()) >= self._next_check and self._database.has_rows:
             self._token = _digest(self._database.version())
-            # Asking a server costs a round trip, so checks are spaced to take a small share of the time.
-            self._next_check = time.monotonic() + min(1.0, 10 * (time.monotonic() - started))
+            self._next_check = time.monotonic() + min(1.0, CHECK_FACTOR * (time.monotonic() - started))
         return self._token
 
 

@@ -90,8 +90,13 @@ def holds(cell: list[str], words: list[str]) -> bool:
     )
 
 
+def signs(text: str) -> str:
+    """What words leave out although it changes a value: the < of "<18", a currency, another script's vowel marks."""
+    return "".join(c for c in fold(text) if c in "<>≤≥" or unicodedata.category(c) in ("Sc", "Mn", "Mc"))
+
+
 def same_value(first: str, second: str) -> bool:
     """Whether two texts are spellings of one value."""
     if words := words_of(second):
-        return same_spelling(words_of(first), words)
+        return same_spelling(words_of(first), words) and signs(first) == signs(second)
     return first.strip() == second.strip()

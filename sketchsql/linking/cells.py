@@ -61,12 +61,17 @@ class CellFinder:
         by_key: defaultdict[str, list[Probe]] = defaultdict(list)
         for key, probe in probes(sentence, named, snapshots):
             by_key[key].append(probe)
-        best: dict[tuple[Span, IndexedColumn], tuple[tuple[int, bool, bool], Cell]] = {}
+        best: dict[tuple[Span, IndexedColumn], tuple[tuple[int, bool, bool, bool], Cell]] = {}
         for entry in (entry for snapshot in snapshots for entry in snapshot.find(by_key)):
             for probe in by_key[entry.key] if isinstance(entry.value, str) else ():
                 if match := self._grade(sentence, named, probe, entry):
                     said, place = sentence.text(*probe.span), (probe.span, entry.column)
-                    rank = (match, probe.words is None, said == entry.value)
+                    rank = (
+                        match,
+                        probe.words is None,
+                        str(entry.value) in sentence.question,
+                        said == entry.value,
+                    )
                     if place not in best or rank > best[place][0]:
                         value = " ".join(probe.words or [said]) if entry.several else str(entry.value)
                         best[place] = rank, Cell(q.Text(value), match)

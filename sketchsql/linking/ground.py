@@ -13,7 +13,7 @@ from sketchsql.data.names import split_identifier
 from sketchsql.data.schema import ColumnType, Schema, Table
 from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_lookup import ColumnSearch
-from sketchsql.data.values_text import holds, same_stems, same_value, squash, words_of
+from sketchsql.data.values_text import holds, same_stems, same_value, signs, squash, words_of
 from sketchsql.linking.forms import equivalents
 from sketchsql.linking.full_names import name_columns, share_a_row, splits
 from sketchsql.linking.links import Candidate, Cell, CellMatch, Linking
@@ -125,6 +125,8 @@ class Grounder:
             )
         if not stored:
             return self._full_name(column, said) or self._missing(column, said)
+        if not set(signs(stored[0])) <= set(signs(self._linking.question)):  # "18" may be "<18" or ">18"
+            self._substitutions.append(Substitution(column, said, stored[0], certain=False))
         return (candidate and self._with_rest_of_name(column, candidate)) or _equals(column, stored)
 
     def _source_of(self, column: q.Column, text: q.Text) -> Candidate | None:
