@@ -64,9 +64,7 @@ def unconverted(node: exp.Expr) -> exp.Expr:
     while True:
         node = bare(node)
         name, arguments = call(node)
-        if isinstance(node, exp.TsOrDsToTimestamp | exp.TsOrDsToDate) and not node.args.get("format"):
-            node = node.this
-        elif isinstance(node, exp.Cast) and node.to.is_type("timestamp", "datetime"):
+        if (isinstance(node, exp.TsOrDsToTimestamp | exp.TsOrDsToDate) and not node.args.get("format")) or (isinstance(node, exp.Cast) and node.to.is_type("timestamp", "datetime")):
             node = node.this
         elif name == "datetime" and len(arguments) == 1:
             node = arguments[0]
@@ -187,6 +185,8 @@ def day_of(node: exp.Expr, today: date) -> date | None:
 def _day(node: exp.Expr, today: date) -> date | None:
     node = unconverted(node)
     name, arguments = call(node)
+    if isinstance(node, exp.AtTimeZone) and isinstance(node.this, exp.CurrentTimestamp | exp.CurrentDate):
+        return today  # how sqlglot reads SQLite's 'now'
     if isinstance(node, exp.CurrentDate | exp.CurrentTimestamp) or (name in _NOW and not arguments):
         return today
     if node.is_string:

@@ -67,9 +67,7 @@ def read_from(select: exp.Select, scope: Scope) -> From:
             result.filters.append(condition)
     for condition in conjuncts(select.args.get("where")):
         equality = as_equality(condition, scope)
-        if equality and not _connected(equality[0].source, equality[1].source, _source_pairs(result.joins)):
-            result.joins.append(equality)
-        elif equality and column_pair(equality) in key_index(scope.setting.graph).pairs and not conditions:
+        if (equality and not _connected(equality[0].source, equality[1].source, _source_pairs(result.joins))) or (equality and column_pair(equality) in key_index(scope.setting.graph).pairs and not conditions):
             result.joins.append(equality)
         else:
             result.filters.append(condition)

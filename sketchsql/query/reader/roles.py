@@ -20,6 +20,7 @@ Equality: TypeAlias = tuple[Reference, Reference]
 ColumnPair: TypeAlias = frozenset[q.Column]
 
 _MOST_ASSIGNMENTS = 20_000
+_FOLLOWS_KEY, _DEFINES_ROLE = 1, 2
 
 
 class KeyIndex(NamedTuple):
@@ -55,21 +56,29 @@ def key_index(graph: KeyGraph) -> KeyIndex:
 def assign_roles(scope: Scope, joins: Sequence[Equality], hints: Iterable[Equality] = ()) -> None:
     """Give the block's sources distinct tables, so that as many joins as possible follow keys.
 
-    `hints` tie a source to a subquery's table, whose own role is still open. They only break ties, and so
-    does the alias. Failing those, a source stays the stored table.
+    `hints` tie a source to a subquery's table, whose own role is still open, and only break ties.
+    A role holds only the rows that play it, so a source becomes one only by the role's own key.
     """
     graph = scope.setting.graph
-    index = key_index(graph)
+    roles = key_index(graph).roles
 
     def family(source: Source) -> list[Table]:
-        return [source.table, *index.roles.get(source.table.name, ())]
+        return [source.table, *roles.get(source.table.name, ())]
 
-    choices = [family(source) for source in scope.sources]
+    ties = [*joins, *(join[::-1] for join in joins)]
+    hinted = list(hints) if any(source.table.name in roles for source in scope.sources) else []
+
+    def best_fit(own: Reference, table: Table, far: Reference) -> int:
+        column = q.Column(table.name, own.name)
+        return max(_fit(column, q.Column(other.name, far.name), graph) for other in family(far.source))
+
+    def may_be(source: Source, table: Table) -> bool:
+        uses = ((own, far) for own, far in (*ties, *hinted) if own.source is source)
+        return not table.role_of or any(best_fit(own, table, far) == _DEFINES_ROLE for own, far in uses)
+
+    choices = [[table for table in family(source) if may_be(source, table)] for source in scope.sources]
     if prod(map(len, choices)) > _MOST_ASSIGNMENTS:
         raise Unsayable(Cause.TOO_LARGE)
-    if all(len(tables) == 1 for tables in choices):
-        joins = hints = ()
-    hinted = [(own, q.Column(table.name, far.name)) for own, far in hints for table in family(far.source)]
 
     def merit(tables: tuple[Table, ...]) -> tuple[int, ...]:
         chosen = dict(zip(scope.sources, tables, strict=True))
@@ -78,34 +87,24 @@ def assign_roles(scope: Scope, joins: Sequence[Equality], hints: Iterable[Equali
             return q.Column(chosen.get(side.source, side.source.table).name, side.name)
 
         joined = [_fit(column(left), column(right), graph) for left, right in joins]
-        tied: dict[Reference, int] = {}
-        for own, far in hinted:
-            tied[own] = max(tied.get(own, 0), _fit(column(own), far, graph))
-        return (
-            sum(map(bool, joined)),
-            sum(joined),
-            sum(tied.values()),
-            sum(_is_called(source, table) for source, table in chosen.items()),
-            sum(not table.role_of for table in tables),
-        )
+        tied = sum(best_fit(own, chosen[own.source], far) for own, far in hinted)
+        return sum(map(bool, joined)), sum(joined), tied, sum(not table.role_of for table in tables)
 
     distinct = [
         tables for tables in product(*choices) if len({table.name for table in tables}) == len(tables)
     ]
     if not distinct:
         raise Unsayable(Cause.TABLE_TWICE)
-    for source, table in zip(scope.sources, max(distinct, key=merit), strict=True):
+    best = max(distinct, key=merit) if len(distinct) > 1 else distinct[0]
+    for source, table in zip(scope.sources, best, strict=True):
         source.table = table
 
 
 def _fit(one: q.Column, other: q.Column, graph: KeyGraph) -> int:
-    """2 for the key that defines a role, 1 for another that a join tree would take, 0 for anything else."""
+    """How well a join tree would reproduce an equality: 0 if it would take another key, or none."""
     pair = frozenset({one, other})
     for step in graph.steps_between(one.table, other.table)[:1]:
         if pair in key_pairs(step.key):
-            return 1 + bool(graph.schema.table(step.key.target).role_of and pair in key_index(graph).pairs)
+            is_own_key = graph.schema.table(step.key.target).role_of and pair in key_index(graph).pairs
+            return _DEFINES_ROLE if is_own_key else _FOLLOWS_KEY
     return 0
-
-
-def _is_called(source: Source, table: Table) -> bool:
-    return bool(table.role_of) and source.alias.replace("_", " ") == table.name.lower().replace("_", " ")

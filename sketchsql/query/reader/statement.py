@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, TypeVar
 
-import sqlglot
-from sqlglot import exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
+from sqlglot.tokens import Token, TokenType
 
 from sketchsql.query import tree as q
 from sketchsql.query.reader.blocks import read_block
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Rows = TypeVar("Rows", bound=q.Select | q.Compound)
 LONGEST_SQL = 20_000
+_MOST_JOINS_WITHOUT_ON = 8
 _OPERATORS = {
     exp.Union: q.SetOperator.UNION,
     exp.Intersect: q.SetOperator.INTERSECT,
@@ -55,15 +56,27 @@ def read_sql(
 def parse(sql: str, dialect: str) -> exp.Expr:
     if len(sql) > LONGEST_SQL:
         raise Unsayable(Cause.TOO_LARGE, f"over {LONGEST_SQL:,} characters")
+    language = Dialect.get_or_raise(dialect)
     try:
-        statements = [
-            one for one in sqlglot.parse(sql, read=dialect) if one and not isinstance(one, exp.Semicolon)
-        ]
+        tokens = language.tokenize(sql)
+        _check_joins_have_conditions(tokens)
+        parsed = language.parser().parse(tokens, sql)
     except SqlglotError as error:
         raise Unsayable(Cause.SYNTAX, str(error).partition("\n")[0]) from None
+    statements = [one for one in parsed if one and not isinstance(one, exp.Semicolon)]
     if len(statements) != 1:
         raise Unsayable(Cause.NOT_SELECT)
     return statements[0]
+
+
+def _check_joins_have_conditions(tokens: list[Token]) -> None:
+    """sqlglot tries every way to nest a run of JOINs without ON, which takes exponential time."""
+    run = 0
+    for token in tokens:
+        if token.token_type in (TokenType.ON, TokenType.USING):
+            run = max(run - 1, 0)
+        elif token.token_type is TokenType.JOIN and (run := run + 1) > _MOST_JOINS_WITHOUT_ON:
+            raise Unsayable(Cause.TOO_LARGE, "many JOINs with no ON")
 
 
 def read_query(node: exp.Expr, outer: Scope) -> q.Query:
@@ -129,17 +142,24 @@ def _summary(node: exp.Select, inner: exp.Expr, outer: Scope) -> q.Summary | Non
 
 def _position(key: exp.Expr, query: exp.Expr) -> int:
     """Which of a query's columns, from 0, a name or a number refers to."""
-    arms = [
-        arm
-        for arm in query.walk(bfs=False, prune=lambda n: isinstance(n, exp.Select))
-        if isinstance(arm, exp.Select)
-    ]
-    for arm in (arm for arm in arms if not any(item.is_star for item in arm.expressions)):
+    for arm in _arms(query):
         for place, item in enumerate(arm.expressions):
             named = isinstance(key, exp.Column) and item.alias_or_name.lower() == key.name.lower()
             if named or bare(item) == key or (key.is_int and whole_number(key) == place + 1):
                 return place
     raise Unsayable(Cause.UNKNOWN_COLUMN, key)
+
+
+def _arms(query: exp.Expr) -> list[exp.Select]:
+    """The SELECTs that name a query's columns."""
+    query = bare_query(query)
+    if isinstance(query, exp.SetOperation):
+        return _arms(query.this) + _arms(query.expression)
+    if not isinstance(query, exp.Select):
+        return []
+    if query.expressions == [exp.Star()] and query.args.get("from_") and not query.args.get("joins"):
+        return _arms(query.args["from_"].this)
+    return [] if any(item.is_star for item in query.expressions) else [query]
 
 
 def _with_last(place: int, query: Rows) -> Rows:
