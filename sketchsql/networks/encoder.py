@@ -53,6 +53,9 @@ class Encoder(nn.Module):
         self.literal_ends = nn.Linear(width, 2 * width)
         self.literal_traits = nn.Linear(LITERAL_TRAITS, width)
         self.dropout = nn.Dropout(settings.dropout)
+        if settings.paper_sketch:  # it points at no literals
+            self.literal_ends.requires_grad_(False)
+            self.literal_traits.requires_grad_(False)
 
     def forward(self, inputs: Mapping[str, Tensor]) -> Encoded:
         token_mask, item_mask = inputs["token_mask"], inputs["item_mask"]

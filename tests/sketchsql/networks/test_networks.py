@@ -1,0 +1,89 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+import torch
+
+from sketchsql.data.catalog import Catalog
+from sketchsql.inference.model import Model, load_model
+from sketchsql.inference.settings import Settings
+from sketchsql.networks.network import Labelled, Network
+from sketchsql.networks.pretrained import PretrainedReader
+from sketchsql.training.export import export_graphs
+from sketchsql.training.lessons import Lesson, Teacher
+from sketchsql.training.presets import preset
+from sketchsql.training.sampling import sampled_scene
+from sketchsql.training.storage import load_network, save_network
+
+SMALL = {"width": 32, "feed_forward": 32, "quantize": False, "beam_size": 2}
+VARIANTS = {
+    "lstm": lambda: Settings(relation_layers=2),
+    "paper": lambda: preset("paper"),
+    "pretrained": lambda: Settings(relation_layers=1, encoder="tiny"),
+}
+
+
+@pytest.fixture(scope="module", params=VARIANTS)
+def network(request, tiny_vectors):
+    torch.manual_seed(0)
+    settings = replace(VARIANTS[request.param](), **SMALL)
+    if not settings.encoder:
+        return Network.on_vectors(settings, tiny_vectors).eval()
+    settings = replace(settings, encoder=str(request.getfixturevalue("tiny_encoder")))
+    reader, pieces = PretrainedReader.fetch(settings)
+    return Network(settings, pieces, reader).eval()
+
+
+@pytest.fixture(scope="module")
+def batch(network, demo_context, demo_pairs):
+    teacher = Teacher(Catalog("demo"), None, list(network.heads.values()), use_labels=False)
+    lessons = teacher.teachable(Lesson(p.question, demo_context, p.query, p.today) for p in demo_pairs[:60])
+    return [Labelled(sampled_scene(lesson, network.settings, Random(0)), lesson.query) for lesson in lessons]
+
+
+@pytest.fixture(scope="module")
+def graphs(network, batch):
+    """After a little training, since an untrained network's choices hang on rounding."""
+    optimizer = torch.optim.Adam(network.parameters(), 0.01)
+    for step in range(16):
+        network(batch[step % 4 :: 4]).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    network.half().float()  # as a model folder stores it
+    return export_graphs(network, batch[0].scene)
+
+
+def assert_same_parses(first, second, batch):
+    for example in batch[1:7]:
+        one, other = (
+            parser.parse(example.scene.linking, example.scene.context) for parser in (first, second)
+        )
+        assert one.queries[0].query == other.queries[0].query
+        assert one.queries[0].log_probability == pytest.approx(other.queries[0].log_probability, abs=2e-3)
+        assert one.answerable == pytest.approx(other.answerable, abs=1e-4)
+
+
+def test_every_parameter_gets_a_gradient(network, batch):
+    network(batch).backward()
+    trained = {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
+    unreached = [
+        name for name, parameter in trained.items() if parameter.grad is None or not parameter.grad.any()
+    ]
+    network.zero_grad()
+    assert not unreached
+
+
+def test_a_batch_equals_its_examples_one_by_one(network, batch):
+    with torch.no_grad():
+        alone = torch.stack([network([example]) for example in batch]).mean()
+        assert float(network(batch)) == pytest.approx(float(alone), rel=1e-4)
+
+
+def test_onnx_runtime_agrees_with_torch(network, batch, graphs):
+    assert_same_parses(network, Model(network.featurizer, graphs), batch)
+
+
+def test_saved_and_loaded_it_predicts_the_same(network, batch, graphs, tmp_path):
+    save_network(tmp_path, network, graphs, {})
+    assert_same_parses(network, load_network(tmp_path), batch)
+    assert_same_parses(network, load_model(tmp_path), batch)
