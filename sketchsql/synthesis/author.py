@@ -92,7 +92,8 @@ class Author:
         is_aside = not (thing.ancestors or thing.descendants) and any(t.ancestors for t in self.things)
         if is_aside or thing.is_bridge or thing.is_a("plumbing"):
             return 0.4
-        return min(len(thing.details) + 1, 6) * (1.5 if thing.is_event else 1)
+        emphasis = (1.5 if thing.own_date else 0.6) if thing.is_event else 1
+        return min(len(thing.details) + 1, 6) * emphasis
 
     def number(self, thing: Thing) -> Field:
         """A numeric column to measure or compare. One that may be only a code seldom comes up."""

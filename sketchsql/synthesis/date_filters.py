@@ -34,13 +34,12 @@ def _by_birth(author: Author, thing: Thing, field: Field) -> Filter:
         return worded(author, "birthday", condition, month=calendar.month_name[month])
     year = str(author.today.year - author.random.randrange(5, 70))
     period = read_period(author, year)
-    word, condition = author.pick(
-        [
-            ("in", q.Within(field.ref, period)),
-            ("before", q.Comparison(field.ref, q.Comparator.LT, period)),
-            ("after", q.Comparison(field.ref, q.Comparator.GT, period)),
-        ]
-    )
+    conditions: dict[str, q.Condition] = {
+        "in": q.Within(field.ref, period),
+        "before": q.Comparison(field.ref, q.Comparator.LT, period),
+        "after": q.Comparison(field.ref, q.Comparator.GT, period),
+    }
+    word, condition = author.pick(list(conditions.items()))
     return worded(
         author, "date", condition, when=f"{word} {year}", column=author.name(field, thing), done="born"
     )
@@ -85,18 +84,17 @@ def by_deadline(author: Author, thing: Thing) -> Filter:
     dates = thing.of_kind(Kind.DATE)
     due = author.pick([f for f in dates if f.is_a("deadline")])
     done = next((f for f in dates if f.is_a("completion") and f is not due), None)
-    said_elsewhere = {word.lower() for f in thing.fields for word in (*f.words, *f.texts[:12])}
     if done and author.chance(0.5):
         late = author.chance(0.75)
-        require("late" not in said_elsewhere)
+        require("late" not in thing.vocabulary)
         condition = q.Comparison(done.ref, q.Comparator.GT if late else q.Comparator.LE, due.ref)
         names = {"column": author.name(done, thing), "other": author.name(due, thing)}
         return worded(
             author, "late" if late else "on_time", condition, **names, **verb_slots(author, thing, done)
         )
-    require("overdue" not in said_elsewhere)
+    require("overdue" not in thing.vocabulary)
     passed = q.Comparison(due.ref, q.Comparator.LT, q.Period(author.today, author.today))
-    return worded(author, "overdue", require(all_of([passed, done and q.Missing(done.ref)])))
+    return worded(author, "overdue", require(all_of([passed, q.Missing(done.ref) if done else None])))
 
 
 def days_between(author: Author, thing: Thing) -> tuple[q.Expression, dict[str, str | None]]:

@@ -95,6 +95,9 @@ def category_filter(
         word=value
         if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed)
         else None,
+        opposite=next(
+            (o for o in lexicon.OPPOSITES.get(value.lower(), ()) if o not in thing.vocabulary), None
+        ),
         person="" if thing.is_a("person") else None,
     )
 
@@ -172,7 +175,9 @@ def verb_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | No
     if not verbs:
         return {}
     verb = author.pick(verbs)
-    return {"did" if is_a("active_verb", verb.split()[:1]) else "done": verb}
+    if is_a("active_verb", verb.split()[:1]):
+        return {"did": verb, "do": lexicon.BASE_FORMS.get(verb)}
+    return {"done": verb, "we_do": lexicon.BASE_FORMS.get(verb)}
 
 
 def by_missing(author: Author, thing: Thing) -> Filter:
@@ -184,9 +189,26 @@ def by_missing(author: Author, thing: Thing) -> Filter:
     name = author.noun(parents[field.ref]) if field.ref in parents else author.name(field, thing)
     is_later_date = field.kind is Kind.DATE and field is not thing.own_date and not field.is_a("birth")
     verbs = verb_slots(author, thing, field) if is_later_date and not field.is_a("deadline") else {}
+    verb = verbs.get("done") or verbs.get("did") or ""
+    if field.ref in parents and parents[field.ref].is_a("person") and not parents[field.ref].is_a("buyer"):
+        verb = "assigned" if thing.is_event else ""
     if author.chance(0.78):
-        return worded(author, "missing", q.Missing(field.ref), column=name, **verbs)
-    return worded(author, "present", q.Not(q.Missing(field.ref)), column=name, **verbs)
+        return worded(
+            author,
+            "missing",
+            q.Missing(field.ref),
+            column=name,
+            opposite=_opposite(author, thing, verb),
+            **verbs,
+        )
+    word = verbs.get("done") if verb not in thing.vocabulary else None
+    return worded(author, "present", q.Not(q.Missing(field.ref)), column=name, word=word, **verbs)
+
+
+def _opposite(author: Author, thing: Thing, word: str) -> str | None:
+    """A word for "not paid", such as "unpaid", if no flag or status of the thing has a better claim to it."""
+    opposites = lexicon.OPPOSITES.get(word, [])
+    return author.pick(opposites) if opposites and thing.vocabulary.isdisjoint([word, *opposites]) else None
 
 
 def by_text_match(author: Author, thing: Thing) -> Filter:

@@ -41,7 +41,7 @@ def _by(expression: q.Expression, name: str, **slots: str | None) -> Grouping:
 def by_thing(author: Author, subject: Thing) -> Grouping:
     ancestor = author.pick(
         [a for a in subject.ancestors if a.thing.name_fields or len(a.path) == 1],
-        lambda a: (1 if a.thing.name_fields else 0.15) / len(a.path) ** 0.5,
+        lambda a: (1 if a.thing.name_fields else 0.25) * a.nearness,
     )
     thing = ancestor.thing
     noun = author.noun(thing)

@@ -119,12 +119,18 @@ def named(author: Author) -> Measure:
 def variety(author: Author) -> Measure:
     """How many different values, or different parents, the rows have."""
     thing = author.subject(lambda t: not t.is_bridge)
-    options = [(f.ref, author.name(f, thing)) for f in categories(thing)]
-    options += [(a.key, author.noun(a.thing)) for a in thing.ancestors if len(a.path) == 1] * 2
-    column, name = author.pick(options)
-    return Measure(
-        thing, q.Aggregate(q.Function.COUNT, column, distinct=True), "variety", {"kinds": plural(name)}
-    )
+    parents = [a for a in thing.ancestors if len(a.path) == 1]
+    slots: dict[str, str | None] = {}
+    if parents and author.chance(0.7):
+        parent = author.pick(parents)
+        column, name = parent.key, author.noun(parent.thing)
+        slots["buyers"] = "" if parent.thing.is_a("buyer") else None
+        slots["products"] = "" if parent.thing.is_a("goods") else None
+    else:
+        field = author.pick(categories(thing))
+        column, name = field.ref, author.name(field, thing)
+    aggregate = q.Aggregate(q.Function.COUNT, column, distinct=True)
+    return Measure(thing, aggregate, "variety", slots | {"kinds": plural(name)})
 
 
 def duration(author: Author) -> Measure:

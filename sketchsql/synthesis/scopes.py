@@ -58,7 +58,7 @@ def sort_of(thing: Thing) -> dict[str, str | None]:
 
 
 def _ancestor(author: Author, thing: Thing, suits: Callable[[Thing], object] = lambda _: True) -> Ancestor:
-    return author.pick([a for a in thing.ancestors if suits(a.thing)], lambda a: 1 / len(a.path))
+    return author.pick([a for a in thing.ancestors if suits(a.thing)], lambda a: a.nearness)
 
 
 def named_ancestor(author: Author, thing: Thing, ancestor: Ancestor) -> Filter:
@@ -218,7 +218,7 @@ def some_scope(
             when = some_date_part(author, thing.date.ref, thing.date.column.type is ColumnType.TIMESTAMP)
         else:
             when = some_period(author, thing.date.ref, long)
-        used |= {f.ref for f in thing.fields if f.column.type.is_temporal}
+        used |= {f.ref for f in (*thing.fields, thing.date) if f.column.type.is_temporal}
         count -= author.chance(0.5)
     extra: list[Filter] = []
     for _ in range(count):
@@ -230,7 +230,7 @@ def some_scope(
     if when and (inline or author.chance(0.3)):
         chosen.append(_period_filter(author, thing, when))
         when = None
-    where = all_of([*(one.condition for one in chosen), when and when.condition])
+    where = all_of([*(one.condition for one in chosen), when.condition if when else None])
     return Scope(thing, where, _slots(author, thing, chosen), when)
 
 
@@ -258,6 +258,7 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
     if chosen and chosen[0].value and len(loose) == len(chosen):
         slots |= {"lead": chosen[0].value, "rest": " ".join(loose[1:])}
         if named := chosen[0].names:
+            slots["owner"] = chosen[0].value if named.is_a("person") else None
             slots["payer"] = chosen[0].value if named.is_a("buyer") else None
             slots["earner"] = None if named.is_a("buyer") else chosen[0].value
             slots["wares"] = chosen[0].value if named.is_a("goods") else None

@@ -36,6 +36,11 @@ class Ancestor:
     def thing(self) -> Thing:
         return self.path[-1]
 
+    @property
+    def nearness(self) -> float:
+        """How readily it comes to mind. A parent's role, such as an order's seller's manager, hardly does."""
+        return 0.1 if self.thing.table.role_of and len(self.path) > 1 else len(self.path) ** -0.7
+
 
 @dataclass(eq=False)
 class Thing:
@@ -135,9 +140,16 @@ class Thing:
         if self.quantity:
             inherited = [f for a in self.ancestors if len(a.path) == 1 for f in a.thing.fields if f.is_money]
             price = next((f for f in money + inherited if "price" in f.words), None)
-            return price and q.Arithmetic(q.Operation.MULTIPLY, self.quantity.ref, price.ref)
+            return q.Arithmetic(q.Operation.MULTIPLY, self.quantity.ref, price.ref) if price else None
         prices = (f.ref for f in money if f.words[-1] in ("price", "cost"))
         return next(prices, None) if self.is_event else None
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """Words that already mean something here: the names of its flags and its categories' values."""
+        flags = (word for f in self.of_kind(Kind.FLAG) for word in (*f.words, *f.synonyms))
+        cells = (cell.lower() for f in self.of_kind(Kind.CATEGORY) for cell in f.texts)
+        return frozenset([*flags, *cells])
 
     @cached_property
     def reach(self) -> frozenset[str]:

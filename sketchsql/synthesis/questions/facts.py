@@ -7,7 +7,6 @@ from sketchsql.query import tree as q
 from sketchsql.synthesis.author import Author
 from sketchsql.synthesis.fields import Kind
 from sketchsql.synthesis.filters import listing, one_named, verb_slots
-from sketchsql.synthesis.lexicon import BASE_FORMS
 from sketchsql.synthesis.number_filters import number_slots
 from sketchsql.synthesis.questions.draft import Draft
 from sketchsql.synthesis.questions.rows import is_listable, some_columns
@@ -52,7 +51,6 @@ def look_up(author: Author) -> Draft:
         slots = number_slots(author, thing, field)
     elif field.kind is Kind.DATE:
         slots |= verb_slots(author, thing, field)
-        slots["do"] = BASE_FORMS.get(slots.get("did") or "")
     elif field.kind is Kind.FLAG:
         slots["flag"] = slots["column"] if "has" not in field.words else None
     elif field is next(f for f in thing.details if f.is_place):
