@@ -95,9 +95,6 @@ def category_filter(
         word=value
         if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed)
         else None,
-        opposite=next(
-            (o for o in lexicon.OPPOSITES.get(value.lower(), ()) if o not in thing.vocabulary), None
-        ),
         person="" if thing.is_a("person") else None,
     )
 

@@ -146,9 +146,8 @@ def by_descendants(author: Author, thing: Thing) -> Filter:
 
 
 def by_either(author: Author, thing: Thing) -> Filter:
-    first, second = (author.first_suited(_PLAIN, thing) for _ in range(2))
+    first, second = (author.first_suited(_PLAIN | {filters.by_missing: 3}, thing) for _ in range(2))
     require(columns_of(first.condition).isdisjoint(columns_of(second.condition)))
-    require(not isinstance(first.condition, q.Or) and not isinstance(second.condition, q.Or))
     predicate = f"{first.predicate} or {second.predicate}" if first.predicate and second.predicate else None
     phrase = f"that {predicate}" if predicate and author.chance(0.6) else f"{first.phrase} or {second.phrase}"
     return Filter(q.Or((first.condition, second.condition)), phrase, predicate=predicate)
@@ -183,7 +182,7 @@ _LISTED: dict[FilterMaker, float] = _ANY | {
     number_filters.against_row: 1.5,
     date_filters.by_duration: 3,
     date_filters.by_age: 2,
-    by_either: 1.5,
+    by_either: 6,
 }
 
 

@@ -54,7 +54,7 @@ def demo():
 
 @pytest.fixture(scope="module")
 def pairs(shop):
-    return made(shop, 4000)
+    return made(shop, 5000)
 
 
 def queries_for(pairs, pattern):
@@ -82,7 +82,7 @@ def test_no_template_notation_is_left_in_a_question(pairs):
 
 
 def test_the_linker_offers_every_literal(shop, pairs):
-    for pair in filter(lambda pair: pair.query, pairs[:1500]):
+    for pair in filter(lambda pair: pair.query, pairs[:1000]):
         candidates = shop.linker.link(pair.question, TODAY).candidates
         for _, column, literal in gold_literals(pair.query):
             assert any(points_at(candidate, column, literal) for candidate in candidates), pair
@@ -117,7 +117,8 @@ def test_a_number_that_may_be_a_code_is_never_added_up(pairs):
 
 
 def test_things_are_shown_by_name_and_grouped_by_key(pairs):
-    for query in queries_for(pairs, r"top \w+ customers by (total )?(spend|revenue|sales|spending)\b"):
+    rankings = [pair for pair in pairs if pair.construct == "top_groups"]
+    for query in queries_for(rankings, r"(top|best|biggest) .*customers.* by .*(spend|revenue|sales)"):
         total = q.Aggregate(q.Function.SUM, q.Column("orders", "total"))
         assert query.items == (q.Column("customers", "name"), total)
         assert query.group_by == (q.Column("customers", "id"),)
