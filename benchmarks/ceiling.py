@@ -83,9 +83,8 @@ def measure(name: str, examples: Sequence[Example], catalog: Catalog, show_misse
         written[-1] = plain_sql(query, graph)
 
     count, read = len(examples), len(examples) - causes.total()
-    click.echo(
-        f"{name}: read {read} of {count} ({100 * read / count:.1f}%), {1000 * seconds / count:.1f} CPU ms each"
-    )
+    milliseconds = 1000 * seconds / count
+    click.echo(f"{name}: read {read} of {count} ({read / count:.1%}), {milliseconds:.1f} CPU ms each")
     for cause, times in causes.most_common():
         click.echo(f"  {times:5}  {cause}")
     if name in SCORED:

@@ -260,7 +260,7 @@ class _Expander:
         return test
 
     def _row_condition(self, where: q.Condition | None, subjects: Iterable[str]) -> q.Condition | None:
-        """A condition that must stay one on rows. A total in it is taken for each row of the first subject."""
+        """A condition on rows. A total in it is taken for each row of the first subject."""
         on_rows, on_groups = self._split(where)
         rows = (
             all_of(self.rewrite(part, False) for part in on_rows)

@@ -9,7 +9,12 @@ from sqlglot import exp
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of
 from sketchsql.query.reader import joins
-from sketchsql.query.reader.canonical import count_rows, distinct_for_grouping, shared_conditions_in_where
+from sketchsql.query.reader.canonical import (
+    count_rows,
+    distinct_for_grouping,
+    shared_conditions_in_where,
+    with_rows,
+)
 from sketchsql.query.reader.conditions import read_condition
 from sketchsql.query.reader.expressions import read_expression
 from sketchsql.query.reader.outer_joins import check_left_join, without_anti_joins
@@ -92,7 +97,7 @@ def _group_keys(node: exp.Select, scope: Scope) -> list[exp.Expr]:
 
 
 def _sort_keys(order: exp.Order | None, select: exp.Select, scope: Scope) -> tuple[q.SortKey, ...]:
-    keys = []
+    keys: list[q.SortKey] = []
     for ordered in order.expressions if order else ():
         key = by_position(ordered.this, select)
         if isinstance(key, exp.Column) and not key.table:
@@ -131,7 +136,11 @@ def _ranked(select: q.Select, node: exp.Select, scope: Scope) -> q.Select:
     )
     if not _is_rank(window):
         raise Unsayable(Cause.WINDOW, test)
-    count = {exp.LTE: bound, exp.LT: bound and bound - 1, exp.EQ: 1 if bound == 1 else None}.get(type(test))
+    count = None
+    if isinstance(test, exp.LTE) or (isinstance(test, exp.EQ) and bound == 1):
+        count = bound
+    elif isinstance(test, exp.LT) and bound:
+        count = bound - 1
     partition = [read_expression(key, scope) for key in window.args.get("partition_by") or ()]
     per = partition[0] if partition else None
     order_by = _sort_keys(window.args.get("order"), node, scope)
@@ -148,4 +157,4 @@ def _ranked(select: q.Select, node: exp.Select, scope: Scope) -> q.Select:
         or asked != order_by[: len(asked)]
     ):
         raise Unsayable(Cause.WINDOW, test)
-    return replace(select, order_by=order_by, limit=q.Limit(count, per))
+    return replace(select, items=with_rows(select.items, scope), order_by=order_by, limit=q.Limit(count, per))

@@ -9,7 +9,7 @@ from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.reader.joins import tree_pairs
-from sketchsql.query.reader.scope import Scope
+from sketchsql.query.reader.scope import Scope, stored_columns
 from sketchsql.query.walk import has_aggregate, named_tables, transform_block, walk_block
 
 
@@ -51,6 +51,16 @@ def shared_conditions_in_where(select: q.Select) -> q.Select:
         select, lambda node: besides(shared, node) if isinstance(node, q.Aggregate) else node
     )
     return replace(rest, where=all_of([select.where, *shared]))
+
+
+def with_rows(items: tuple[q.Expression, ...], scope: Scope) -> tuple[q.Expression, ...]:
+    """All of a table's columns in order as its rows, since `*` cannot be written around a rank."""
+    for source in scope.sources:
+        run = stored_columns(source.table)
+        for start in range(len(items) if len(run) > 1 else 0):
+            if items[start : start + len(run)] == run:
+                items = (*items[:start], q.Rows(source.table.name), *items[start + len(run) :])
+    return items
 
 
 def is_one_row(select: q.Select) -> bool:

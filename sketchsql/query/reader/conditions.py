@@ -15,7 +15,7 @@ from sketchsql.query.reader.scope import Scope
 from sketchsql.query.reader.syntax import bare, only_has
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 
-_COMPARATORS = {
+_COMPARATORS: dict[type[exp.Expr], q.Comparator] = {
     exp.EQ: q.Comparator.EQ,
     exp.NEQ: q.Comparator.NE,
     exp.LT: q.Comparator.LT,
@@ -120,7 +120,7 @@ def _bucket_period(bucket: q.DateBucket, written: exp.Expr, value: exp.Expr, sco
     if literal is None:
         cut = dates.date_cut(value)
         day = dates.day_of(cut[1], today) if cut and cut[0] is bucket.unit else None
-        return day and dates.period_around(day, bucket.unit)
+        return dates.period_around(day, bucket.unit) if day else None
     label = literal.first.isoformat() if isinstance(literal, q.Period) else str(literal.value)
     if labelled := dates.labelled_period(label):
         unit, period = labelled
@@ -133,7 +133,7 @@ def _bucket_period(bucket: q.DateBucket, written: exp.Expr, value: exp.Expr, sco
 def _field_comparison(
     node: exp.Expr, comparator: q.Comparator, literal: q.Literal, scope: Scope
 ) -> q.Condition | None:
-    """Tests of the quarter of the year and of a weekday counted from Sunday, which no DatePart holds as such."""
+    """Tests of the quarter of the year, and of a weekday counted from Sunday: neither is a DatePart."""
     field = dates.date_field(bare(node.this) if isinstance(node, exp.Cast) else node)
     if not field or field[0] not in ("quarter", "dow") or isinstance(literal, q.Period):
         return None
@@ -198,9 +198,9 @@ def _like(node: exp.Expr, escape: str | None, scope: Scope) -> q.Condition:
         return _comparison(subject, q.Comparator.EQ, exp.Literal.string(text), scope)
     left = expressions.read_expression(subject, scope)
     column = scope.definition_of(left)
-    if column and column.type.is_temporal and not column.date_format and position is not q.Position.ENDS:
-        if labelled := dates.labelled_period(text.rstrip("- ")):
-            return q.Within(left, labelled[1])
+    is_iso = column is not None and column.type.is_temporal and not column.date_format
+    if is_iso and position is not q.Position.ENDS and (labelled := dates.labelled_period(text.rstrip("- "))):
+        return q.Within(left, labelled[1])
     return q.TextMatch(left, position, q.Text(text))
 
 

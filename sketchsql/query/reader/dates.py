@@ -33,7 +33,7 @@ _FIELDS: dict[str, q.Unit | q.Part] = {
     "isodow": q.Part.WEEKDAY,
     "hour": q.Part.HOUR,
 }
-_FIELD_FUNCTIONS = {
+_FIELD_FUNCTIONS: dict[type[exp.Expr], str] = {
     exp.Year: "year",
     exp.Month: "month",
     exp.Hour: "hour",
@@ -64,7 +64,8 @@ def unconverted(node: exp.Expr) -> exp.Expr:
     while True:
         node = bare(node)
         name, arguments = call(node)
-        if (isinstance(node, exp.TsOrDsToTimestamp | exp.TsOrDsToDate) and not node.args.get("format")) or (isinstance(node, exp.Cast) and node.to.is_type("timestamp", "datetime")):
+        implied = isinstance(node, exp.TsOrDsToTimestamp | exp.TsOrDsToDate) and not node.args.get("format")
+        if implied or (isinstance(node, exp.Cast) and node.to.is_type("timestamp", "datetime")):
             node = node.this
         elif name == "datetime" and len(arguments) == 1:
             node = arguments[0]
@@ -212,7 +213,7 @@ def constant_year(node: exp.Expr, today: date) -> int | None:
         return start and start + (years if isinstance(node, exp.Add) else -years)
     cut = date_cut(node)
     day = day_of(cut[1], today) if cut and cut[0] is q.Unit.YEAR and not gives_date(node) else None
-    return day and day.year
+    return day.year if day else None
 
 
 def gives_date(node: exp.Expr) -> bool:

@@ -78,6 +78,8 @@ def fold(outer: exp.Select, inner: exp.Select) -> exp.Select:
 
     if not is_projection(inner) and not _keeps_rows(outer, inner, merged):
         raise Unsayable(Cause.DERIVED_TABLE, inner)
+    if outer.meta["groups"]:
+        merged.set("order", None)
     for name in ("order", *_ROW_CHANGING):
         if clause := outer.args.get(name):
             merged.set(name, clause)
@@ -89,9 +91,9 @@ def _keeps_rows(outer: exp.Select, inner: exp.Select, merged: exp.Select) -> boo
     """Whether `outer` can take over from an `inner` that groups, removes duplicates or stops early."""
     if outer.meta["groups"] or _groups(inner) != _groups(merged):
         return False
-    if inner.args.get("distinct") and not outer.args.get("distinct"):
-        if not {bare(item) for item in inner.expressions} <= {bare(item) for item in outer.expressions}:
-            return False
+    drops_columns = not set(map(bare, inner.expressions)) <= set(map(bare, outer.expressions))
+    if drops_columns and inner.args.get("distinct") and not outer.args.get("distinct"):
+        return False
     if not (inner.args.get("limit") or inner.args.get("qualify")):
         return True
     if any(outer.args.get(name) for name in ("distinct", "order", "offset", "qualify")):
@@ -114,7 +116,7 @@ def _without_positions(select: exp.Select) -> exp.Select:
 
 
 def _in_terms_of(outer: exp.Select, inner: exp.Select) -> exp.Select:
-    """A copy of `outer` with no FROM and no aliases, in which each column is what `inner` computes it from."""
+    """`outer` with no FROM and no aliases, and each column as what `inner` computes it from."""
     result = _without_positions(outer)
     result.meta["groups"] = _groups(outer)
     result.set("from_", None)

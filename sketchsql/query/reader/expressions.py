@@ -16,13 +16,13 @@ from sketchsql.query.reader.totals import read_total
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 from sketchsql.query.walk import has_aggregate
 
-_OPERATIONS = {
+_OPERATIONS: dict[type[exp.Expr], q.Operation] = {
     exp.Add: q.Operation.ADD,
     exp.Sub: q.Operation.SUBTRACT,
     exp.Mul: q.Operation.MULTIPLY,
     exp.Div: q.Operation.DIVIDE,
 }
-FUNCTIONS = {
+FUNCTIONS: dict[type[exp.Expr], q.Function] = {
     exp.Count: q.Function.COUNT,
     exp.Sum: q.Function.SUM,
     exp.Avg: q.Function.AVG,
@@ -104,9 +104,9 @@ def _cast(node: exp.Cast, scope: Scope) -> q.Expression:
 
 def _arithmetic(node: exp.Expr, scope: Scope) -> q.Expression:
     operation, divisor = _OPERATIONS[type(node)], bare(node.expression)
-    if operation is q.Operation.DIVIDE and isinstance(divisor, exp.Nullif):
-        if constant(divisor.expression, scope) == _ZERO:
-            divisor = divisor.this
+    divides = operation is q.Operation.DIVIDE
+    if divides and isinstance(divisor, exp.Nullif) and constant(divisor.expression, scope) == _ZERO:
+        divisor = divisor.this
     left, right = read_expression(node.this, scope), read_expression(divisor, scope)
     if isinstance(left, q.DateBucket) or isinstance(right, q.DateBucket):
         left, right = _date(node.this, scope), _date(divisor, scope)
@@ -146,7 +146,7 @@ def _aggregate(node: exp.Expr, scope: Scope) -> q.Expression:
     if isinstance(node, exp.CountIf):
         counted = conditions.read_condition(node.this, scope)
         return q.Aggregate(q.Function.COUNT, q.Rows(scope.grain), where=all_of([where, counted]))
-    function, argument = aggregate_call(node)
+    function, argument = _aggregate_call(node)
     distinct = isinstance(argument, exp.Distinct)
     if distinct:
         if len(argument.expressions) != 1:
@@ -178,16 +178,11 @@ def _aggregate(node: exp.Expr, scope: Scope) -> q.Expression:
     return q.Aggregate(function, value, distinct, counted_rows.where)
 
 
-def aggregate_call(node: exp.Expr) -> tuple[q.Function, exp.Expr]:
+def _aggregate_call(node: exp.Expr) -> tuple[q.Function, exp.Expr]:
     """The function and its argument."""
     half = exp.Literal.number("0.5")
-    if (
-        isinstance(node, exp.WithinGroup)
-        and isinstance(node.this, exp.PercentileCont)
-        and node.this.this == half
-    ):
-        if len(keys := node.expression.expressions) == 1:
-            return q.Function.MEDIAN, keys[0].this
+    if isinstance(node, exp.WithinGroup) and node.this == exp.PercentileCont(this=half):
+        return q.Function.MEDIAN, node.expression.expressions[0].this
     if isinstance(node, exp.PercentileCont) and node.expression == half:
         return q.Function.MEDIAN, node.this
     if type(node) not in FUNCTIONS or node.expressions:
@@ -196,7 +191,7 @@ def aggregate_call(node: exp.Expr) -> tuple[q.Function, exp.Expr]:
 
 
 def _conditional(node: exp.Expr, scope: Scope) -> tuple[q.Condition | None, exp.Expr, bool]:
-    """Split an aggregate's argument into its condition, its value, and whether other rows give 0, not NULL."""
+    """An aggregate's argument as its condition, its value, and whether other rows give 0, not NULL."""
     if isinstance(node, exp.Cast) and isinstance(bare(node.this), exp.Case | exp.If | exp.Predicate):
         node = bare(node.this)
     if isinstance(node, exp.Predicate | exp.Connector | exp.Not):

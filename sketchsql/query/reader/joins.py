@@ -67,11 +67,21 @@ def read_from(select: exp.Select, scope: Scope) -> From:
             result.filters.append(condition)
     for condition in conjuncts(select.args.get("where")):
         equality = as_equality(condition, scope)
-        if (equality and not _connected(equality[0].source, equality[1].source, _source_pairs(result.joins))) or (equality and column_pair(equality) in key_index(scope.setting.graph).pairs and not conditions):
+        if equality and _joins_in_where(equality, result.joins, scope):
             result.joins.append(equality)
         else:
             result.filters.append(condition)
     return result
+
+
+def _joins_in_where(equality: Equality, earlier: list[Equality], scope: Scope) -> bool:
+    """It joins if it brings two tables together, or adds a column of their composite key."""
+    left, right = equality
+    pairs = _source_pairs(earlier)
+    completes_key = {left.source, right.source} in pairs and column_pair(equality) in key_index(
+        scope.setting.graph
+    ).pairs
+    return completes_key or not _connected(left.source, right.source, pairs)
 
 
 def as_equality(node: exp.Expr, scope: Scope) -> Equality | None:
@@ -149,7 +159,7 @@ def _is_slip(join: Equality, graph: KeyGraph) -> bool:
 def grain(tree: JoinTree, scope: Scope, grouped: Collection[str]) -> str:
     """The table whose rows the join counts: one that no other refers to.
 
-    Among several, one that is not grouped by, then the one that refers to most others, then the schema's first.
+    Ties go to one that is not grouped by, then one that refers to more tables, then the schema's first.
     """
     keys = [step.key for step in tree.steps]
     written = [source.table.name for source in scope.sources]

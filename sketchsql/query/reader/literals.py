@@ -29,7 +29,7 @@ def constant(node: exp.Expr, scope: Scope) -> q.Literal | None:
         inner = constant(positive, scope)
         return q.Number(-inner.value) if isinstance(inner, q.Number) else None
     day = constant_day(node, scope.setting.today)
-    return day and q.Period(day, day)
+    return q.Period(day, day) if day else None
 
 
 def number(text: str) -> q.Number:
@@ -89,4 +89,4 @@ def _day(literal: q.Text | q.Number, column: Column, comparator: q.Comparator) -
         else:
             return None
     day = iso_day(text)
-    return day and q.Period(day, day)
+    return q.Period(day, day) if day else None

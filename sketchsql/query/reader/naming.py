@@ -28,15 +28,18 @@ def with_names(query: q.Query, graph: KeyGraph, today: date, dialect: str) -> q.
 
 
 def _replaced(query: q.Query, meaning: q.Node, name: q.Node) -> q.Query:
+    wanted = meaning.conditions if isinstance(meaning, q.And) else ()
+
     def change(node: q.Node) -> q.Node | None:
-        if isinstance(node, q.And) and isinstance(meaning, q.And) and isinstance(name, q.Condition):
-            if set(meaning.conditions) <= set(node.conditions):
-                first = meaning.conditions[0]
-                return all_of(
-                    name if part == first else part
-                    for part in node.conditions
-                    if part not in meaning.conditions[1:]
-                )
+        if (
+            wanted
+            and isinstance(node, q.And)
+            and isinstance(name, q.Condition)
+            and {*wanted} <= {*node.conditions}
+        ):
+            return all_of(
+                name if part == wanted[0] else part for part in node.conditions if part not in wanted[1:]
+            )
         return name if node == meaning else node
 
     return transform(query, change)

@@ -47,10 +47,9 @@ def check_left_join(table: str, select: q.Select, tree: JoinTree, scope: Scope) 
     step = next((step for step in tree.steps if step.table == table), None)
     if any(_rejects_null(condition, table) for condition in parts(select.where)):
         return
-    if step and step.follows_key:
-        if not any(scope.schema.column(step.parent, name).nullable for name in step.key.columns):
-            return
-    if not _only_counted(table, select):
+    key = step.key if step and step.follows_key else None
+    always_matches = key and not any(scope.schema.column(key.table, name).nullable for name in key.columns)
+    if not always_matches and not _only_counted(table, select):
         raise Unsayable(Cause.OUTER_JOIN, table)
 
 

@@ -19,7 +19,7 @@ _MOMENT = q.Column("events", "moment")
 def _formulas() -> dict[exp.Expr, q.Unit | q.Part]:
     """Asks the writer, so that the two cannot drift apart."""
     graph = KeyGraph(Schema("", (Table(_MOMENT.table, (Column(_MOMENT.name, ColumnType.DATE),)),)))
-    cuts = (q.Unit.QUARTER, q.Unit.WEEK, q.Part.WEEKDAY)
+    cuts: tuple[q.Unit | q.Part, ...] = (q.Unit.QUARTER, q.Unit.WEEK, q.Part.WEEKDAY)
     items = [
         q.DateBucket(cut, _MOMENT) if isinstance(cut, q.Unit) else q.DatePart(cut, _MOMENT) for cut in cuts
     ]

@@ -55,7 +55,7 @@ def subquery_links(filters: list[exp.Expr], scope: Scope) -> Iterator[Equality]:
 def _open(
     subquery: exp.Expr, scope: Scope, left: exp.Expr | None = None
 ) -> tuple[Scope, joins.From, list[Equality]] | None:
-    """The tables and conditions of a subquery that only filters, and its equalities (outer, inner) with `scope`."""
+    """The scope and FROM of a subquery that only filters, and its links (outer, inner) with `scope`."""
     select = bare_query(subquery)
     if not isinstance(select, exp.Select) or aggregates(select) or not select.args.get("from_"):
         return None

@@ -82,7 +82,7 @@ class Scope:
         return [source for source in self.sources if wanted in ("", source.alias)]
 
     def find(self, node: exp.Expr) -> Reference | None:
-        """The column of this block that the node is. An unqualified name belongs to the first table with it."""
+        """The block's column that the node is. An unqualified name belongs to the first table with it."""
         node = bare(node)
         if isinstance(node, exp.Column):
             for source in self.named(node.table):
@@ -91,7 +91,7 @@ class Scope:
         return None
 
     def find_outside(self, node: exp.Expr) -> Reference | None:
-        return self.outer and (self.outer.find(node) or self.outer.find_outside(node))
+        return (self.outer.find(node) or self.outer.find_outside(node)) if self.outer else None
 
     def resolve(self, node: exp.Expr) -> exp.Expr:
         """The bare node, or what it stands for if it is a select alias or a string in double quotes."""
@@ -128,6 +128,10 @@ class Scope:
             return moves and self.is_date(expression.left) != self.is_date(expression.right)
         column = self.definition_of(expression)
         return isinstance(expression, q.Period) or (column is not None and column.type.is_temporal)
+
+
+def stored_columns(table: Table) -> tuple[q.Column, ...]:
+    return tuple(q.Column(table.name, column.name) for column in table.columns if not column.definition)
 
 
 def _stored_table(node: exp.Table, schema: Schema) -> Table:

@@ -6,18 +6,19 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, TypeVar
 
-from sqlglot import Dialect, exp
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from sketchsql.query import tree as q
 from sketchsql.query.reader.blocks import read_block
 from sketchsql.query.reader.derived import fold, from_first_subquery, has_window, inline_ctes, is_projection
 from sketchsql.query.reader.expressions import FUNCTIONS
 from sketchsql.query.reader.naming import with_names
-from sketchsql.query.reader.scope import Scope, Setting
+from sketchsql.query.reader.scope import Scope, Setting, stored_columns
 from sketchsql.query.reader.syntax import bare, bare_query, only_has, whole_number
 from sketchsql.query.reader.unsayable import Cause, Unsayable
+from sketchsql.query.writer.render import find_dialect
 
 if TYPE_CHECKING:
     from sketchsql.join import KeyGraph
@@ -56,7 +57,7 @@ def read_sql(
 def parse(sql: str, dialect: str) -> exp.Expr:
     if len(sql) > LONGEST_SQL:
         raise Unsayable(Cause.TOO_LARGE, f"over {LONGEST_SQL:,} characters")
-    language = Dialect.get_or_raise(dialect)
+    language = find_dialect(dialect)
     try:
         tokens = language.tokenize(sql)
         _check_joins_have_conditions(tokens)
@@ -206,9 +207,7 @@ def _compound(node: exp.SetOperation, outer: Scope) -> q.Compound:
 def _width(query: q.Select | q.Compound, scope: Scope) -> int:
     items = query.items if isinstance(query, q.Select) else query.left.items
     return sum(
-        sum(not column.definition for column in scope.schema.table(item.table).columns)
-        if isinstance(item, q.Rows)
-        else 1
+        len(stored_columns(scope.schema.table(item.table))) if isinstance(item, q.Rows) else 1
         for item in items
     )
 

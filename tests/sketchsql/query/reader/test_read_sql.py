@@ -125,19 +125,23 @@ def test_literals_follow_how_the_column_is_stored(test, literal, school):
     [
         (
             "postgres",
-            "select to_char(hire_date, 'YYYY-MM') from employees where hire_date >= now() - interval '2 weeks' fetch first 3 rows only",
+            "select to_char(hire_date, 'YYYY-MM') from employees "
+            "where hire_date >= now() - interval '2 weeks' fetch first 3 rows only",
         ),
         (
             "mysql",
-            "select date_format(`hire_date`, '%Y-%m') from employees where hire_date >= date_sub(curdate(), interval 14 day) limit 3",
+            "select date_format(`hire_date`, '%Y-%m') from employees "
+            "where hire_date >= date_sub(curdate(), interval 14 day) limit 3",
         ),
         (
             "duckdb",
-            "select date_trunc('month', hire_date) from main.employees where hire_date >= date '2026-06-01' limit 3",
+            "select date_trunc('month', hire_date) from main.employees "
+            "where hire_date >= date '2026-06-01' limit 3",
         ),
         (
             "tsql",
-            "select top 3 format(hire_date, 'yyyy-MM') from employees where hire_date >= dateadd(day, -14, getdate())",
+            "select top 3 format(hire_date, 'yyyy-MM') from employees "
+            "where hire_date >= dateadd(day, -14, getdate())",
         ),
     ],
 )
@@ -163,7 +167,7 @@ DOUBLING = ", ".join(f"t{n + 1} as (select x + x as x from t{n})" for n in range
     ids=["long", "deep", "doubling", "joins", "tables"],
 )
 def test_oversized_sql_is_refused(sql, shop_graph):
-    with pytest.raises(Unsayable, match="too deeply nested|recursion depth"):
+    with pytest.raises(Unsayable, match=r"too deeply nested|recursion depth"):
         read_sql(sql, shop_graph)
 
 
