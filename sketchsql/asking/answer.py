@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from sketchsql.asking.cells import json_value
 from sketchsql.data.database import Row
-from sketchsql.data.errors import InputError
 from sketchsql.data.schema import ForeignKey
 from sketchsql.query import tree as q
 
@@ -101,13 +100,11 @@ class Answer:
             ],
         }
 
-    def to_pandas(self) -> pandas.DataFrame:
-        """The rows as a DataFrame. Warns if the answer is unsure or was cut short, which a frame cannot show."""
+    def to_pandas(self, *, partial: bool = False) -> pandas.DataFrame:
+        """The rows as a DataFrame. An answer that was cut short converts only with `partial`."""
         from sketchsql.asking.frames import data_frame
 
-        if not self.ran:
-            raise InputError(" ".join(("This answer has no rows, because no query ran.", *self.notes)))
-        return data_frame(self)
+        return data_frame(self, partial=partial)
 
     def _repr_html_(self) -> str:
         from sketchsql.asking.frames import notebook_html

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sketchsql.asking.answer import Status
-from sketchsql.asking.connection import Connection, check_question, open_model
-from sketchsql.asking.verdict import judge
+from sketchsql.asking.connection import Connection, open_model
 from sketchsql.data.catalog import Catalog
 from sketchsql.data.errors import SketchSQLError
 from sketchsql.data.examples import Example
@@ -123,9 +122,8 @@ def translate_all(
 
 
 def _translated(example: Example, connection: Connection) -> Line:
-    check_question(example.question)
     today = example.today or connection.today
-    verdict = judge(example.question, today, connection.context, connection.parser)
+    verdict = connection.hear(example.question, today).verdict()
     plain = connection.plain_sql(verdict.query, today)
     sql = None if verdict.status is Status.REFUSED else connection.sql(verdict.query, today)
     return Line(example.question, sql, plain, verdict.status, round(verdict.confidence, 4), verdict.notes)

@@ -12,8 +12,9 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from sketchsql.asking.answer import Alternative, Answer, Status
+from sketchsql.asking.confidence import Calibration
 from sketchsql.asking.join_path import join_path
-from sketchsql.asking.verdict import judge
+from sketchsql.asking.verdict import Hearing, Reading
 from sketchsql.context import Context
 from sketchsql.data.database import DEFAULT_TIMEOUT, Database, RowStream
 from sketchsql.data.errors import InputError
@@ -79,6 +80,7 @@ class Connection:
     ) -> None:
         self.database = database
         self.parser = parser
+        self.calibration = Calibration.from_record(getattr(parser, "record", {}))
         self.context = Context(database, hints, use_labels=parser.use_labels)
         self.calendar = Calendar(self.context.hints.time_zone, self.context.hints.week_start)
         self._today = today
@@ -114,25 +116,29 @@ class Connection:
 
         `dialect` is any of sqlglot's; by default, the source's own. `reading` 2 is the first alternative.
         """
-        check_question(question)
         today = self.today
-        verdict = judge(question, today, self.context, self.parser)
+        hearing = self.hear(question, today)
+        verdict = hearing.verdict()
+        others = self._other_readings(hearing) if verdict.status is Status.UNSURE else {}
+        if verdict.status is not Status.REFUSED and reading != 1:
+            if not 2 <= reading <= len(others) + 1:
+                raise InputError(f"There is no reading {reading}: this question has {len(others) + 1}.")
+            verdict, others = hearing.verdict(list(others.values())[reading - 2]), {}
         answer = Answer(question, verdict.status, verdict.confidence, matches=verdict.matches)
         if verdict.status is Status.REFUSED:
-            return replace(answer, notes=verdict.notes, plain_sql=self.plain_sql(verdict.query, today))
-        answer = self._with_query(answer, verdict.query, verdict.notes, today, dialect)
-        others: dict[str, Alternative] = {}
-        for other in verdict.others if verdict.status is Status.UNSURE else ():
-            if len(others) < MOST_ALTERNATIVES and (text := self._describe(other)) != answer.reading:
-                others.setdefault(text, Alternative(other, text, self.sql(other, today, dialect)))
-        if reading == 1:
-            return replace(answer, alternatives=tuple(others.values()))
-        if not 2 <= reading <= len(others) + 1:
-            raise InputError(f"There is no reading {reading}: this question has {len(others) + 1}.")
-        chosen = list(others.values())[reading - 2].query
-        verdict = verdict.reread(chosen)
-        answer = Answer(question, verdict.status, verdict.confidence, matches=verdict.matches)
-        return self._with_query(answer, chosen, verdict.notes, today, dialect)
+            plain = None if verdict.reading.fault else self.plain_sql(verdict.query, today)
+            return replace(answer, notes=verdict.notes, plain_sql=plain)
+        alternatives = tuple(
+            Alternative(other.query, text, self.sql(other.query, today, dialect))
+            for text, other in others.items()
+        )
+        answer = replace(answer, alternatives=alternatives)
+        return self._with_query(answer, verdict.query, verdict.notes, today, dialect)
+
+    def hear(self, question: str, today: date | None = None) -> Hearing:
+        """The model's candidates and the verdict on them, with no SQL written yet."""
+        check_question(question)
+        return Hearing(question, today or self.today, self.context, self.parser, self.calibration)
 
     def fetch(
         self,
@@ -178,7 +184,7 @@ class Connection:
         return self.fetch(answer, max_rows=max_rows, timeout=timeout, cancel=cancel)
 
     def read(self, sql: str) -> q.Query:
-        """The Query for one SELECT in the source's dialect. Raises Unsayable, which says why there is none."""
+        """The Query for one SELECT in the source's dialect. Raises Unsayable if there is none."""
         from sketchsql.query.reader import read_sql
 
         return read_sql(sql, self.context.graph, self.database.dialect, self.today, exact_joins=True)
@@ -225,6 +231,15 @@ class Connection:
 
     def _describe(self, query: q.Query) -> str:
         return describe(query, self.schema, self.calendar)
+
+    def _other_readings(self, hearing: Hearing) -> dict[str, Reading]:
+        """By their English, since a user cannot choose between two that read alike."""
+        found = {self._describe(hearing.best.query): hearing.best}
+        for other in hearing.others():
+            found.setdefault(self._describe(other.query), other)
+            if len(found) > MOST_ALTERNATIVES:
+                break
+        return dict(list(found.items())[1:])
 
     def _with_query(
         self, answer: Answer, query: q.Query, notes: tuple[str, ...], today: date, dialect: str | None

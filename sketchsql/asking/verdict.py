@@ -2,14 +2,77 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from sketchsql.asking.answer import Match, Status
+from sketchsql.asking.confidence import Calibration, Signals, measure, unordered
+from sketchsql.asking.coverage import Coverage
+from sketchsql.asking.doubts import Doubt, Ground
+from sketchsql.asking.join_path import join_path
+from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
+from sketchsql.asking.requests import unmet_requests, wrong_types
+from sketchsql.asking.wording import objections
 from sketchsql.context import Context
-from sketchsql.inference.parse import Parser
+from sketchsql.inference.parse import Parser, ScoredQuery
+from sketchsql.join import NoJoinPath
+from sketchsql.linking.links import Linking
+from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
+from sketchsql.query.named import MisusedName, expand
+
+MOST_CANDIDATES = 6
+PENALTIES = {
+    Ground.UNUSED_VALUE: 2.0,
+    Ground.MISPLACED_VALUE: 2.0,
+    Ground.UNMET_REQUEST: 2.0,
+    Ground.WRONG_TYPE: 2.0,
+    Ground.UNUSED_NAME: 1.0,
+    Ground.UNMET_HINT: 1.0,
+}
+"""In log probability. A value that is nowhere in the database costs nothing: "none" may be the true answer."""
+CERTAIN = 0.95
+DOUBTFUL = 0.5
+HOPELESS = 0.1
+"""Levels of the model's own belief that the question can be answered. Alone, none refuses."""
+
+
+class Reading:
+    """One of the model's candidates, checked against the question and the database."""
+
+    def __init__(
+        self, scored: ScoredQuery, sentence: Sentence, linking: Linking, context: Context, today: date
+    ) -> None:
+        self.scored = scored
+        self._grounding = context.linker.ground(scored.query, linking)
+        self.query = meant = self._grounding.query
+        self.fault: str | None = None
+        """Why it has no SQL."""
+        try:
+            if context.hints.measures or context.hints.filters:
+                meant = expand(self.query, context.graph, today, context.database.dialect)
+        except MisusedName as error:
+            self.fault = str(error)
+        self.path = join_path(meant, context.graph)
+        self.coverage = Coverage(sentence, linking, context, self._grounding, scored.literals, self.path)
+        self._doubts = [
+            *value_doubts(self._grounding),
+            *unmet_requests(sentence, self.coverage.is_used, meant, context),
+            *wrong_types(meant, context),
+        ]
+        self.grounds = [*self.coverage.grounds(), *(doubt.ground for doubt in self._doubts)]
+        self.score = scored.log_probability - sum(PENALTIES.get(ground, 0.0) for ground in self.grounds)
+
+    @property
+    def is_suspect(self) -> bool:
+        return any(Doubt(ground).is_serious for ground in self.grounds)
+
+    def notes(self) -> list[str]:
+        doubts = sorted([*self._doubts, *self.coverage.doubts()], key=lambda doubt: not doubt.is_serious)
+        return [*(doubt.note for doubt in doubts if doubt.note), *value_notes(self._grounding)]
 
 
 @dataclass(frozen=True)
@@ -17,18 +80,106 @@ class Verdict:
     query: q.Query
     status: Status
     confidence: float
-    notes: tuple[str, ...] = ()
-    others: tuple[q.Query, ...] = ()
-    matches: tuple[Match, ...] = ()
+    notes: tuple[str, ...]
+    """A refusal's reason comes first."""
+    reading: Reading
+    signals: Signals
+    ceiling: Status
+    """The best status that the checks allow, whatever the confidence."""
+
+    @property
+    def matches(self) -> tuple[Match, ...]:
+        return self.reading.coverage.matches()
 
 
-def judge(question: str, today: date, context: Context, parser: Parser) -> Verdict:
-    linking = context.linker.link(question, today)
-    parse = parser.parse(linking, context)
-    best, *others = [context.linker.ground(s.query, linking).query for s in parse.queries]
-    confidence = math.exp(parse.queries[0].log_probability) * parse.answerable
-    if parse.answerable < 0.1:
-        return Verdict(best, Status.REFUSED, confidence, ("This database cannot answer that.",))
-    return Verdict(
-        best, Status.ANSWERED if confidence > 0.5 else Status.UNSURE, confidence, (), tuple(others)
-    )
+class Hearing:
+    """One question, parsed once."""
+
+    def __init__(
+        self, question: str, today: date, context: Context, parser: Parser, calibration: Calibration
+    ) -> None:
+        self._context, self._today, self._calibration = context, today, calibration
+        self._sentence = Sentence(question)
+        self._linking = context.linker.link(question, today)
+        self._parse = parser.parse(self._linking, context)
+        self._objections = list(objections(self._linking, context))
+
+    @cached_property
+    def best(self) -> Reading:
+        """The candidate with the best score. Checks only lower a score, so most need no checking."""
+        best: Reading | None = None
+        for place, scored in enumerate(self._parse.queries[:MOST_CANDIDATES]):
+            if best and not best.fault and scored.log_probability <= best.score:
+                break
+            try:
+                reading = self._read(scored)
+            except NoJoinPath:
+                if best is None and place + 1 == min(MOST_CANDIDATES, len(self._parse.queries)):
+                    raise
+                continue
+            if best is None or (not reading.fault, reading.score) > (not best.fault, best.score):
+                best = reading
+        assert best is not None
+        return best
+
+    def others(self) -> Iterator[Reading]:
+        """The candidates that mean something else, the most probable first."""
+        seen = {unordered(self.best.query)}
+        for scored in self._parse.queries:
+            with suppress(NoJoinPath):
+                reading = self.best if scored is self.best.scored else self._read(scored)
+                if not reading.fault and (meaning := unordered(reading.query)) not in seen:
+                    seen.add(meaning)
+                    yield reading
+
+    def verdict(self, other: Reading | None = None) -> Verdict:
+        """On the best reading, or on another, which is always unsure."""
+        reading, calibration = other or self.best, self._calibration
+        signals = measure(
+            reading.scored,
+            self._parse,
+            reading.grounds,
+            reading.coverage.unnamed_columns,
+            len(reading.path.tables),
+        )
+        confidence = calibration.confidence(signals)
+        if other is None and (reasons := self._reasons_to_refuse(reading)):
+            return Verdict(reading.query, Status.REFUSED, 0.0, reasons, reading, signals, Status.REFUSED)
+        notes = [f"Perhaps {objection.reason}" for objection in self._objections] + reading.notes()
+        is_clear = not (other or self._objections or reading.is_suspect)
+        is_clear = is_clear and self._parse.answerable >= DOUBTFUL and reading.coverage.is_anchored
+        ceiling = status = Status.ANSWERED if is_clear else Status.UNSURE
+        if other is None and confidence < calibration.refuse_below:
+            status = Status.REFUSED
+            notes.insert(0, "No reading of this question is likely to be right. Try other words.")
+        elif confidence < calibration.answer_from:
+            status = Status.UNSURE
+        elif not is_clear:
+            confidence *= calibration.answer_from  # so that an unsure answer never outranks a sure one
+        if status is Status.UNSURE and self._parse.answerable < DOUBTFUL:
+            notes.append("This may be a question that the database or sketchsql cannot answer.")
+        return Verdict(
+            reading.query, status, confidence, tuple(dict.fromkeys(notes)), reading, signals, ceiling
+        )
+
+    def _read(self, scored: ScoredQuery) -> Reading:
+        return Reading(scored, self._sentence, self._linking, self._context, self._today)
+
+    def _reasons_to_refuse(self, reading: Reading) -> tuple[str, ...]:
+        answerable = self._parse.answerable
+        for objection in self._objections:
+            if objection.is_firm or answerable < DOUBTFUL:
+                return (objection.reason,)
+        if reading.fault:
+            return (reading.fault,)
+        if not reading.coverage.touches_schema and answerable < CERTAIN:
+            tables = list_of_tables(self._context)
+            strangers = ", ".join(f'"{m.text}"' for m in reading.coverage.matches() if m.kind == "nothing")
+            subject = f"matches {strangers}" if strangers else "is named in the question"
+            return (f"Nothing in this database {subject}. Its tables are {tables}.",)
+        if answerable < HOPELESS and Ground.UNKNOWN_WORD in reading.grounds:
+            return (
+                "The question asks about something that this database does not seem to hold.",
+                *reading.notes(),
+            )
+        return ()
