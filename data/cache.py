@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -34,6 +35,11 @@ def cache_dir() -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def digest(*facts: object) -> str:
+    """A name for a cache entry that gives nothing of the facts away."""
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 
 
 def cache_size() -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import filterfalse, islice
 from typing import Any
 
 from sketchsql.data import date_forms
@@ -148,11 +149,8 @@ def with_date_pattern(column: Column, pattern: str) -> Column:
 
 
 def _nearly_all(fits: Callable[[str], object], texts: Sequence[str]) -> bool:
-    allowed = ODD_SHARE * len(texts)
-    for text in texts:
-        if not fits(text) and (allowed := allowed - 1) < 0:
-            return False
-    return True
+    misfits = filterfalse(fits, texts)
+    return next(islice(misfits, int(ODD_SHARE * len(texts)), None), None) is None
 
 
 def _as_flag(column: Column, cells: Collection[Any], many_rows: bool) -> Column | None:

@@ -31,7 +31,7 @@ class Example:
 def read_examples(path: str | Path) -> list[Example]:
     """Read Spider's JSON, JSON Lines, `SQL<TAB>db_id` lines or a question a line, whatever the file's name.
 
-    In plain text, a blank line between questions is an empty question, so that output lines match input lines.
+    In plain text, a blank line between questions is an empty question, so that output keeps its lines.
     """
     text = read_text(path)
     if re.match(r"\s*\[\s*([\[\]{\"\d]|$)", text):

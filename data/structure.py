@@ -32,7 +32,7 @@ def build_schema(name: str, tables: Iterable[Table], keys: Iterable[ForeignKey])
 def merge_namespaces(
     name: str, tables: list[Table], keys: Iterable[StoredKey], default: str | None
 ) -> Schema:
-    """One schema from several. Where two share a table's name, those outside the default get theirs as a prefix."""
+    """One schema from several. A table name that two share gets a prefix, except in the default one."""
     uses = Counter(table.name.lower() for table in tables)
     named = {}
     for table in tables:

@@ -12,9 +12,9 @@ from sqlglot import exp
 
 from sketchsql.data.database import Database, Row
 from sketchsql.data.errors import QueryFailed
+from sketchsql.data.findings import Findings
 from sketchsql.data.quoting import quote, quote_table
 from sketchsql.data.schema import Table
-from sketchsql.join.findings import Findings
 
 GLANCE_ROWS = 40
 FEWEST_SAMPLE_ROWS, MOST_SAMPLE_ROWS = 100, 1000

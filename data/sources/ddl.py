@@ -28,7 +28,8 @@ _DEFAULT_NAMESPACES = ("public", "dbo", "main")
 _NOISE = re.compile(
     r"""(?ix) \b(NON)?CLUSTERED\b | \bWITH\s*\(\s*PAD_INDEX[^)]*\) | \b(TEXTIMAGE_)?ON\s+\[PRIMARY\]
     | \bWITH\s+(NO)?CHECK(?=\s+ADD) | \b(NOT\s+VALID|NOT\s+ENFORCED|ENABLE|WITH\s+NO\s+DATA)\s*(?=,|\)|$)
-    | \bALGORITHM\s*=\s*\w+ | \bDEFINER\s*=\s*\S+ | \bSQL\s+SECURITY\s+\w+ | \b(WITHOUT\s+ROWID|STRICT)[\s,]*$"""
+    | \bALGORITHM\s*=\s*\w+ | \bDEFINER\s*=\s*\S+ | \bSQL\s+SECURITY\s+\w+
+    | \b(WITHOUT\s+ROWID|STRICT)[\s,]*$"""
 )
 _DOMAIN = re.compile(
     r'(?i)CREATE\s+DOMAIN\s+(\S+\.)?"?(?P<name>\w+)"?\s+(AS\s+)?(?P<base>\w+( with time zone)?)'

@@ -21,13 +21,19 @@ from sketchsql.data.sources.watchdog import POLL_SECONDS, Watchdog
 from sketchsql.data.structure import Hidden, StoredKey, merge_namespaces
 from sketchsql.data.types import declared_column
 
-NO_DOWNLOADS: dict[str, str | bool | int | float | list[str]] = {
+Config = dict[str, str | bool | int | float | list[str]]
+NO_DOWNLOADS: Config = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
 # With no folder to spill into, DuckDB leaves nothing beside the user's file.
-_SEALED = NO_DOWNLOADS | {"temp_directory": "", "enable_external_access": False, "lock_configuration": True}
+_SEALED: Config = {
+    **NO_DOWNLOADS,
+    "temp_directory": "",
+    "enable_external_access": False,
+    "lock_configuration": True,
+}
 _HERE = "database_name = current_database()"
 T = TypeVar("T")
 

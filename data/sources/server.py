@@ -66,7 +66,7 @@ class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
 
     @abstractmethod
     def _execute(self, connection: Any, sql: str, server_seconds: float) -> AbstractContextManager[Any]:
-        """A cursor over the query's rows, in a read-only transaction. No time limit when the seconds are 0."""
+        """A cursor over the query's rows, in a read-only transaction. 0 seconds is no limit."""
 
     @abstractmethod
     def _interrupt(self, connection: Any) -> None:

@@ -25,12 +25,17 @@ from sketchsql.data.types import declared_column
 LOCK_WAIT_SECONDS = 3.0
 MAX_CELL_BYTES = 250_000_000
 _STEPS_BETWEEN_CHECKS = 20_000
-_READING_ACTIONS = (
+# Reading a full-text table prepares writes, which `query_only` would stop, and asks two pragmas.
+_ALLOWED_ACTIONS = (
     sqlite3.SQLITE_SELECT,
     sqlite3.SQLITE_READ,
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_INSERT,
+    sqlite3.SQLITE_UPDATE,
+    sqlite3.SQLITE_DELETE,
 )
+_ALLOWED_PRAGMAS = (("data_version", None), ("page_size", None))
 _SHADOW_TABLES = (
     "data",
     "idx",
@@ -171,7 +176,8 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
         if action == sqlite3.SQLITE_READ and self._hidden and table:
             names = {(table.lower(), (column or "").lower()), (table.lower(), "*")}
             return sqlite3.SQLITE_DENY if names & self._hidden else sqlite3.SQLITE_OK
-        return sqlite3.SQLITE_OK if action in _READING_ACTIONS else sqlite3.SQLITE_DENY
+        is_harmless = action == sqlite3.SQLITE_PRAGMA and (table, column) in _ALLOWED_PRAGMAS
+        return sqlite3.SQLITE_OK if is_harmless or action in _ALLOWED_ACTIONS else sqlite3.SQLITE_DENY
 
     def _file_fault(self, error: Exception) -> SourceError | None:
         cause = _FILE_FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
@@ -183,7 +189,7 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
             "SELECT name, type, rootpage FROM sqlite_master"
             " WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY rowid"
         ).fetchall()
-        tables, keys = [], []
+        tables, keys = [], list[ForeignKey]()
         virtual = {name for name, kind, page in listed if kind == "table" and not page}
         internal = {f"{name}_{part}" for name in virtual for part in _SHADOW_TABLES}
         for name, kind, _ in (entry for entry in listed if entry[0] not in internal):
@@ -198,7 +204,7 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
 
 
 def _read_only_uri(path: Path) -> str:
-    """In a folder that cannot take its helper files, a write-ahead database at rest opens only as immutable."""
+    """Where its helper files cannot be made, a write-ahead database at rest opens only as immutable."""
     uri = f"{path.as_uri()}?mode=ro"
     if os.access(path.parent, os.W_OK) or not os.access(path, os.R_OK) or Path(f"{path}-wal").exists():
         return uri

@@ -28,7 +28,8 @@ def folder(tmp_path):
     (tmp_path / "campus").mkdir()
     with closing(sqlite3.connect(tmp_path / "campus" / "campus.sqlite")) as connection:
         connection.executescript(
-            "CREATE TABLE Room (Bldg TEXT, Nr INT, PRIMARY KEY (Bldg, Nr)); CREATE TABLE lesson (b TEXT, n INT);"
+            "CREATE TABLE Room (Bldg TEXT, Nr INT, PRIMARY KEY (Bldg, Nr));"
+            "CREATE TABLE lesson (b TEXT, n INT);"
             "INSERT INTO Room VALUES ('A', 7)"
         )
     return tmp_path

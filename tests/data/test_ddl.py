@@ -88,7 +88,8 @@ def test_nothing_runs_on_a_schema(read):
 def test_views_namespaces_and_unique_indexes(read):
     script = """
         CREATE TABLE t (a TEXT, b DATE, pay INT); CREATE UNIQUE INDEX i ON t (a); CREATE TABLE old.t (c INT);
-        CREATE VIEW days AS SELECT b AS day, count(*) AS n FROM t GROUP BY b; CREATE VIEW everything AS SELECT * FROM t;
+        CREATE VIEW days AS SELECT b AS day, count(*) AS n FROM t GROUP BY b;
+        CREATE VIEW everything AS SELECT * FROM t;
         CREATE VIEW indirect AS SELECT a FROM everything;
     """
     schema = read(script).schema

@@ -17,7 +17,8 @@ from sketchsql.data.source import open_source
 
 SHOP = f"""
 CREATE TABLE people (id INT PRIMARY KEY, name VARCHAR(40) NOT NULL, badge VARCHAR(9) UNIQUE, pay INT);
-CREATE TABLE shifts (day DATE, slot INT, person INT, PRIMARY KEY (day, slot), FOREIGN KEY (person) REFERENCES people (id));
+CREATE TABLE shifts (day DATE, slot INT, person INT, PRIMARY KEY (day, slot),
+    FOREIGN KEY (person) REFERENCES people (id));
 CREATE TABLE notes (day DATE, slot INT, FOREIGN KEY (day, slot) REFERENCES shifts (day, slot));
 CREATE TABLE "order" ("select" INT, "Unit Price" INT, "a.b" INT, "2nd" INT, "größe 100%" INT, "q""uo`te" INT);
 CREATE TABLE numbers (n INT);
@@ -73,7 +74,8 @@ def endless_queries(engine, source):
     sql = {
         "postgres": "SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND datname = current_database()"
         " AND query LIKE 'FETCH%'",
-        "mysql": "SELECT 1 FROM information_schema.processlist WHERE db = database() AND info LIKE 'SELECT sum%'",
+        "mysql": "SELECT 1 FROM information_schema.processlist WHERE db = database()"
+        " AND info LIKE 'SELECT sum%'",
     }[engine.dialect]
     with closing(engine.connect(source)) as connection, connection.cursor() as cursor:
         cursor.execute(sql)

@@ -1,4 +1,3 @@
-import os
 import stat
 from datetime import date
 
@@ -76,7 +75,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt), write_atomically(path) as file:
         file.write("half")
         raise KeyboardInterrupt
-    assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["out"])
+    assert (path.read_text(), [path.name for path in tmp_path.iterdir()]) == ("old", ["out"])
     with write_atomically(path) as file:
         file.write("new")
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("new", 0o600)
@@ -92,6 +91,6 @@ def test_the_cache_is_private_and_clearing_it_spares_its_neighbours(tmp_path, mo
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     assert CliRunner().invoke(main, ["cache"]).output == f"{folder}\t2.0 MB\n"
     assert CliRunner().invoke(main, ["cache", "--clear"]).exit_code == 0
-    assert os.listdir(tmp_path) == ["mine"]
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
     monkeypatch.setenv("SKETCHSQL_CACHE_DIR", "off")
     assert cache_dir() is None and "turned off" in CliRunner().invoke(main, ["cache"]).output

@@ -86,6 +86,14 @@ def test_dates_that_read_both_ways_stay_text_until_a_setting_decides(monkeypatch
     assert refined("x TEXT", ["01/02/2025"]).date_format == "%d/%m/%Y"
 
 
+def test_a_wide_schema_is_sampled_once(monkeypatch):
+    monkeypatch.setattr(refine, "QUICK_WIDTH", 0)
+    first = refined("gift TEXT", ["Y", "N"])
+    monkeypatch.setattr(refine, "_judge_columns", None)
+    assert repr(refined("gift TEXT", ["Y", "N"])) == repr(first)
+    assert first.flag_values == (("Y",), ("N",))
+
+
 def test_a_view_that_never_ends_keeps_its_declared_types(monkeypatch):
     monkeypatch.setattr(refine, "VIEW_SECONDS", 0.01)
     endless = "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) AS n FROM r"

@@ -141,8 +141,10 @@ def test_schemas_can_be_chosen(engine_named):
 def test_partitions_and_forbidden_columns_are_left_out(engine_named):
     postgres, user = engine_named("postgres"), f"reader_{uuid.uuid4().hex[:8]}"
     source = postgres.create(
-        "CREATE TABLE log (n INT, pay INT) PARTITION BY LIST (n); CREATE TABLE log_1 PARTITION OF log DEFAULT;"
-        f"CREATE TABLE closed (n INT); CREATE USER {user} PASSWORD 'a@b'; GRANT SELECT (n) ON log, log_1 TO {user}"
+        "CREATE TABLE log (n INT, pay INT) PARTITION BY LIST (n);"
+        "CREATE TABLE log_1 PARTITION OF log DEFAULT;"
+        f"CREATE TABLE closed (n INT); CREATE USER {user} PASSWORD 'a@b';"
+        f"GRANT SELECT (n) ON log, log_1 TO {user}"
     )
     try:
         with closing(open_source(f"postgresql://{user}:a@b@{source.rpartition('@')[2]}")) as database:

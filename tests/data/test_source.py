@@ -1,6 +1,5 @@
 """Opening files, and the messages when that fails."""
 
-import os
 import sqlite3
 from contextlib import closing
 
@@ -22,7 +21,8 @@ def test_the_demo_is_consistent_and_has_every_awkward_feature():
     with open_source("demo") as demo:
         keys = demo.schema.foreign_keys
         for key in keys:
-            orphans = f"SELECT 1 FROM {key.table} WHERE {key.columns[0]} NOT IN (SELECT {key.target_columns[0]} FROM {key.target})"
+            targets = f"SELECT {key.target_columns[0]} FROM {key.target}"
+            orphans = f"SELECT 1 FROM {key.table} WHERE {key.columns[0]} NOT IN ({targets})"
             assert not demo.run(orphans).rows
         assert any(key.table == key.target for key in keys)
         assert len({(key.table, key.target) for key in keys}) < len(keys)
@@ -43,7 +43,7 @@ def test_a_mistyped_path_suggests_a_name_and_creates_nothing(tmp_path):
     for source in (tmp_path / "shpo.db", f"sqlite:///{tmp_path}/shpo.db", tmp_path / "shop.duckdb"):
         with pytest.raises(SourceError, match=r'does not exist. Did you mean "shop.db"'):
             open_source(source)
-    assert os.listdir(tmp_path) == ["shop.db"]
+    assert [path.name for path in tmp_path.iterdir()] == ["shop.db"]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_sqlite_oddities():
 def test_a_script_touches_no_file(tmp_path):
     with pytest.raises(SourceError, match="does not run"):
         open_script("bad", f"ATTACH '{tmp_path}/x.db' AS x")
-    assert not os.listdir(tmp_path)
+    assert not [path.name for path in tmp_path.iterdir()]
 
 
 def test_sqlite_itself_refuses_a_hidden_column_and_a_mistyped_one_is_an_error():

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 from datetime import date, datetime
 
 import duckdb
@@ -248,7 +247,7 @@ def test_with_the_cache_off_nothing_is_kept(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     (tmp_path / "sales.csv").write_text(PLAIN)
     assert every_table(tmp_path / "sales.csv")["sales"].rows == ROWS
-    assert os.listdir(tmp_path) == ["sales.csv"]
+    assert [path.name for path in tmp_path.iterdir()] == ["sales.csv"]
 
 
 def test_a_query_can_neither_write_nor_reach_other_files(tmp_path):

@@ -89,7 +89,7 @@ def _complete(staged: Staged, column: str, name: str, misfits: dict[str, str], n
         place, odd = staged.locate(f"{_filled(column)} AND {misfit}"), staged.first(column, misfit) or ""
         if misfit != neither:
             raise SourceError(
-                f'{place}: "{odd}" is written in another style than other cells of "{name}". Use one style throughout.'
+                f'{place}: "{odd}" is in another style than the rest of "{name}". Use one throughout.'
             )
         notes.append(
             f'{place}: "{odd[:40]}" is unlike the other cells of "{name}", so that column is kept as text.'
@@ -206,7 +206,8 @@ def _choose(staged: Staged, column: str, readings: dict[str, str], evidence: set
         setting, advice = date_forms.chosen_order(), date_forms.ambiguity(example)
     else:
         setting = _chosen_mark() or _customary_mark(staged.delimiter, example)
-        advice = f'"{example}" could have a decimal mark or a thousands mark. Set {DECIMAL_VARIABLE} to point or comma.'
+        advice = f'"{example}" could have a decimal mark or a thousands mark.'
+        advice += f" Set {DECIMAL_VARIABLE} to point or comma."
     if not setting:
         raise SourceError(f"{staged.locate(differs)}: {advice}")
     return readings[setting]

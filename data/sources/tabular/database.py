@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import shutil
@@ -11,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sketchsql.data.cache import cache_dir
+from sketchsql.data.cache import cache_dir, digest
 from sketchsql.data.database import DEFAULT_TIMEOUT, Database, RowStream
 from sketchsql.data.date_forms import ORDER_VARIABLE
 from sketchsql.data.errors import SourceError
@@ -48,7 +47,7 @@ class TabularDatabase(Database):
 
     def version(self) -> str:
         settings = [os.environ.get(name) for name in (ORDER_VARIABLE, DECIMAL_VARIABLE)]
-        return _digest(COPY_FORMAT, settings, [(path.name, file_stamp(path)) for path in self._files()[0]])
+        return digest(COPY_FORMAT, settings, [(path.name, file_stamp(path)) for path in self._files()[0]])
 
     def stream(
         self, sql: str, *, timeout: float | None = DEFAULT_TIMEOUT, cancel: threading.Event | None = None
@@ -76,8 +75,8 @@ class TabularDatabase(Database):
 
     def _open_copy(self, version: str) -> DuckDatabase:
         files, others = self._files()
-        folder, prefix = cache_dir() or Path(self._scratch.name), f"files-{_digest(self.identity)}"
-        copy = folder / f"{prefix}-{_digest(version, sorted(self._hidden))}"
+        folder, prefix = cache_dir() or Path(self._scratch.name), f"files-{digest(self.identity)}"
+        copy = folder / f"{prefix}-{digest(version, sorted(self._hidden))}"
         if copy.exists():
             with suppress(SourceError, OSError, ValueError):  # a damaged copy is made again
                 return self._open(copy, others)
@@ -113,7 +112,3 @@ class TabularDatabase(Database):
             notes.append(f"Not read, as they are not CSV, Excel (.xlsx) or Parquet files: {listed}.")
         self.notes = tuple(notes)
         return DuckDatabase(self._path.stem, copy / "tables.duckdb")
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:20]

@@ -104,7 +104,7 @@ def find_layout(grid: Grid) -> Layout:
         raise NoTable(
             f"{grid.place(line)} holds data where the column names should be. Add a row of headings."
         )
-    # A column with no heading is kept if it has cells, but cells past a CSV file's header are a stray delimiter.
+    # A column needs no heading, but a cell past the end of a CSV file's header means a stray delimiter.
     width = len(header) if grid.delimiter else max(map(_extent, [header, *below]))
     header = (header + [""] * width)[:width]
     used = [p for p in range(width) if header[p] or any(row[p] for row in below if p < len(row))]
@@ -129,7 +129,7 @@ def claim_name(name: str, taken: set[str]) -> str:
 
 
 def _header_index(rows: list[list[str]]) -> int:
-    """The first row that is about as wide as the table. Titles and lines such as "Exported, today" are narrower."""
+    """The first row that is about as wide as the table. Titles and export details are narrower."""
     sizes = [sum(map(bool, row)) for row in rows]
     usual = max(Counter(sizes).most_common(), key=lambda item: (item[1] * item[0], item[0]))[0]
     for index, (row, size) in enumerate(zip(rows, sizes, strict=True)):
@@ -184,7 +184,8 @@ def _is_sum(row: list[str], label: str) -> bool:
 def _is_remark(text: str) -> bool:
     return bool(
         re.match(
-            r"(?i)```|#\s|\*|\(?\d+ (rows?|records?)\b|(source|notes?):|(generated|exported|printed|end of)\b",
+            r"(?i)```|#\s|\*|\(?\d+ (rows?|records?)\b|(source|notes?):"
+            r"|(generated|exported|printed|end of)\b",
             text,
         )
     )

@@ -15,7 +15,7 @@ import duckdb
 from sketchsql.data.errors import SourceError
 from sketchsql.data.hiding import check_hidden_names
 from sketchsql.data.quoting import quote, quote_text
-from sketchsql.data.sources.duck import NO_DOWNLOADS, first_line
+from sketchsql.data.sources.duck import NO_DOWNLOADS, Config, first_line
 from sketchsql.data.sources.tabular.conversions import Staged, conversions
 from sketchsql.data.sources.tabular.grids import MAX_CELL_CHARACTERS, csv_grid, workbook_grids
 from sketchsql.data.sources.tabular.layout import Layout, NoTable, claim_name, find_layout
@@ -23,7 +23,10 @@ from sketchsql.data.structure import Hidden
 
 FILE_COLUMN = "file_name"
 MEMORY_LIMIT = "512MB"
-_MONTH = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    "|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+)
 _DATE_OR_NUMBER = re.compile(rf"(?i)(?<![a-z])({_MONTH}|(q|h|fy|w|week|part)[-_ ]?\d+)(?![a-z])|\d+(t\d+z?)?")
 _UNNAMED_SHEET = re.compile(r"(?i)(sheet|tabelle|feuil|hoja|foglio|blad) ?\d*")
 
@@ -42,7 +45,7 @@ def load(files: list[Path], target: Path, hidden: Hidden, fallback_name: str) ->
     """Write the files' tables, less the hidden columns, to `target`. Returns notes on what was left out."""
     notes: list[str] = []
     with ExitStack() as cleanup:
-        config = NO_DOWNLOADS | {"memory_limit": MEMORY_LIMIT, "threads": 2}
+        config: Config = {**NO_DOWNLOADS, "memory_limit": MEMORY_LIMIT, "threads": 2}
         connection = cleanup.enter_context(duckdb.connect(target, config=config))
         connection.execute("SET enable_progress_bar = false")
         parts = [part for path in files for part in _parts(path, connection, cleanup, notes)]
@@ -130,8 +133,9 @@ def _parquet_sql(path: Path) -> str:
 
 
 def _read_parquet(group: list[_Part], shown: list[str]) -> str:
+    file_column = quote(_file_column(group), "duckdb")
     every = " UNION ALL BY NAME ".join(
-        f"SELECT *, {quote_text(part.path.name)} AS {quote(_file_column(group), 'duckdb')} FROM {_parquet_sql(part.path)}"
+        f"SELECT *, {quote_text(part.path.name)} AS {file_column} FROM {_parquet_sql(part.path)}"
         for part in group
     )
     return f"SELECT {', '.join(quote(name, 'duckdb') for name in shown)} FROM ({every})"
@@ -153,11 +157,16 @@ def _stage(
         for index, layout in enumerate(layouts):
             positions = {name.lower(): position for name, position in layout.columns.items()}
             wanted = [positions[name.lower()] for name in names]
-            writer.writerows((index, line, *map(row.__getitem__, wanted)) for line, row in layout.body(notes))
+            is_whole = wanted == list(range(len(layout.header)))
+            writer.writerows(
+                (index, line, *(row if is_whole else [row[p] for p in wanted]))
+                for line, row in layout.body(notes)
+            )
     types = {"part": "INTEGER", "line": "BIGINT"} | {f"c{index}": "VARCHAR" for index in range(len(names))}
     connection.execute(
-        f"CREATE TEMP TABLE staged AS FROM read_csv({quote_text(glob.escape(str(plain)))}, columns = {types}, "
-        f"""header = false, auto_detect = false, delim = ',', quote = '"', escape = '"', new_line = '\\r\\n', """
+        f"CREATE TEMP TABLE staged AS FROM read_csv({quote_text(glob.escape(str(plain)))}, "
+        f"columns = {types}, header = false, auto_detect = false, "
+        """delim = ',', quote = '"', escape = '"', new_line = '\\r\\n', """
         f"max_line_size = {8 * MAX_CELL_CHARACTERS}, buffer_size = {16 * MAX_CELL_CHARACTERS})"
     )
     plain.unlink()

@@ -1,8 +1,7 @@
-"""Keeps the outcome of slow checks between processes, until the data changes. It stores no cell."""
+"""Keeps the outcome of slow checks between processes, until the data changes."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sketchsql.data.cache import cache_dir
+from sketchsql.data.cache import cache_dir, digest
 from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
 from sketchsql.data.files import read_json, write_atomically
@@ -19,13 +18,14 @@ Outcome = TypeVar("Outcome")
 
 
 class Findings:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, topic: str = "keys") -> None:
+        self._topic = topic
         self._database = database
         self._has_news = False
 
     def recall(self, check: str, compute: Callable[[], Outcome | None]) -> Outcome | None:
         """The outcome of `check`, which must survive JSON. None, for a check that failed, is not kept."""
-        name = _digest(check)
+        name = digest(check)
         if name not in self._outcomes and (outcome := compute()) is not None:
             self._outcomes[name] = outcome
             self._has_news = True
@@ -39,11 +39,11 @@ class Findings:
     @cached_property
     def _file(self) -> Path | None:
         folder = cache_dir()
-        return folder and folder / f"{_digest(self._database.identity)}.keys.json"
+        return folder and folder / f"{digest(self._database.identity)}.{self._topic}.json"
 
     @cached_property
     def _version(self) -> str:
-        return _digest(self._database.version())
+        return digest(self._database.version())
 
     @cached_property
     def _outcomes(self) -> dict[str, Any]:
@@ -51,7 +51,3 @@ class Findings:
         with suppress(InputError, KeyError, TypeError, ValueError):
             return dict(read_json(self._file)[version]) if self._file else {}
         return {}
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
