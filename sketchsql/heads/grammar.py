@@ -58,6 +58,8 @@ class Decision:
     """For a literal, the column whose spelling it takes."""
     greedy: bool = False
     """Every answer means much the same, so the search spends no beam on it."""
+    alike: Sequence[int] | None = None
+    """A number for each item. Those that share one are one answer, for which the first allowed stands."""
 
     @property
     def forced(self) -> bool:
@@ -77,7 +79,7 @@ class Grammar(ABC):
         """Yield decisions, take their answers, and return the Query. Any allowed answers reach an end."""
 
     @abstractmethod
-    def answers(self, query: q.Query) -> Iterator[GoldAnswer]:
+    def answers(self, query: q.Query, scene: Scene) -> Iterator[GoldAnswer]:
         """The answers that make `build` return `query`, forced ones included. May raise HeadCannotSay."""
 
 
@@ -96,7 +98,7 @@ def trace(grammar: Grammar, query: q.Query, scene: Scene) -> tuple[list[Step], q
     steps = []
     building = grammar.build(scene)
     decision = next(building)
-    for gold in grammar.answers(query):
+    for gold in grammar.answers(query, scene):
         step = Step(decision, _right_answers(grammar, decision, gold, scene))
         if not decision.forced:
             steps.append(step)
@@ -121,4 +123,6 @@ def _right_answers(grammar: Grammar, decision: Decision, gold: GoldAnswer, scene
     if not set(right).issubset(decision.allowed):
         choice = f" = {gold}" if isinstance(gold, str) else ""
         raise HeadCannotSay(f"the head's grammar forbids {decision.slot}{choice}")
+    if alike := decision.alike:
+        return tuple(index for index in decision.allowed if alike[index] == alike[right[0]])
     return tuple(right)

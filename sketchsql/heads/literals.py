@@ -61,6 +61,18 @@ def literal_value(scene: Scene, index: int, wanted: Wanted, column: q.Column | N
     return value
 
 
+def compared_with_literal(left: q.Expression, comparator: q.Comparator, value: q.Literal) -> q.Condition:
+    """To equal a period is to lie within it."""
+    if isinstance(value, q.Period) and comparator in (q.Comparator.EQ, q.Comparator.NE):
+        within = q.Within(left, value)
+        return within if comparator == q.Comparator.EQ else q.Not(within)
+    return q.Comparison(left, comparator, value)
+
+
+def percentage(part: q.Expression, whole: q.Expression) -> q.Arithmetic:
+    return q.Arithmetic(q.Operation.DIVIDE, q.Arithmetic(q.Operation.MULTIPLY, q.Number(100), part), whole)
+
+
 def best_literal(scene: Scene, choices: list[int], column: q.Column | None, taken: tuple[int, ...]) -> int:
     """The linker's own pick: a cell of the column, else the surest kind, nearest to the column's name."""
     named_at = [link.end for link in scene.linking.names if link.target == column] or [0]

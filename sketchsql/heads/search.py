@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
@@ -111,9 +111,19 @@ def _replay(
     return building, decision
 
 
+def _merge_alike(allowed: Sequence[int], alike: Sequence[int], scores: list[float]) -> list[int]:
+    """The first of each kind, whose score becomes that of them all."""
+    firsts: dict[int, int] = {}
+    for index in allowed:
+        if (first := firsts.setdefault(alike[index], index)) != index:
+            scores[first] = float(np.logaddexp(scores[first], scores[index]))
+    return list(firsts.values())
+
+
 def _best_answers(decision: Decision, row: Floats, scene: Scene, most: int) -> list[tuple[float, Answer]]:
     scores = row[: max(decision.allowed) + 1].tolist()
-    ranked = sorted(decision.allowed, key=scores.__getitem__, reverse=True)
+    answers = _merge_alike(decision.allowed, decision.alike, scores) if decision.alike else decision.allowed
+    ranked = sorted(answers, key=scores.__getitem__, reverse=True)
     if decision.greedy:
         return [(0.0, (ranked[0],))]
     if decision.set_size is None:

@@ -15,13 +15,17 @@ from sketchsql.heads.scene import Item, Scene
 from sketchsql.inference.lexicon import Arrays, Lexicon
 from sketchsql.inference.relations import Mention, Structure, mentions, relations, structure
 from sketchsql.inference.settings import Settings
+from sketchsql.inference.typed_spans import span_arrays
+from sketchsql.linking.concepts import Concepts
 from sketchsql.linking.links import Candidate, LiteralKind
 from sketchsql.query import tree as q
 
 MAX_NAME_WORDS = 6
 CONSTANTS = 6
-TOKEN_TRAITS = 4 + len(LiteralKind) + 2 * len(Mention)
-ITEM_TRAITS = 10 + len(ColumnType) + 2 + len(Mention) + 1
+WORD_SHAPES = 4
+TOKEN_TRAITS = WORD_SHAPES + len(LiteralKind) + 2 * len(Mention)
+SCHEMA_TRAITS = 10 + len(ColumnType) + 2
+ITEM_TRAITS = SCHEMA_TRAITS + len(Mention) + 1
 LITERAL_TRAITS = CONSTANTS + len(LiteralKind) + 11
 
 
@@ -36,9 +40,10 @@ class _SchemaPart:
 
 
 class Featurizer:
-    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
+    def __init__(self, settings: Settings, lexicon: Lexicon, concepts: Concepts | None = None) -> None:
         self.settings = settings
         self.lexicon = lexicon
+        self.concepts = concepts
         self._latest: WeakKeyDictionary[Context, _SchemaPart] = WeakKeyDictionary()
 
     def __call__(self, scene: Scene) -> Arrays:
@@ -53,6 +58,8 @@ class Featurizer:
         in_words = kinds.any(1)
         table_named = in_words[scene.table_of, Mention.EXACT_NAME, None]
         token_traits = [_token_traits(scene, words), kinds[is_table].any(0), kinds[~is_table].any(0)]
+        if self.settings.span_encoder:
+            arrays |= span_arrays(scene, self.concepts, self.settings.linking)
         return arrays | {
             "token_mask": np.ones(len(words), dtype=np.bool_),
             "token_traits": np.concatenate(token_traits, 1, dtype=np.float32),

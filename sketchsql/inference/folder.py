@@ -17,8 +17,9 @@ from typing import Any
 
 from sketchsql.data.errors import InputError
 from sketchsql.data.files import read_json, write_atomically
-from sketchsql.inference.lexicon import Lexicon, WordPieces, WordVectors
+from sketchsql.inference.lexicon import Lexicon, VectorsAndPieces, WordPieces, WordVectors
 from sketchsql.inference.settings import Settings
+from sketchsql.linking.concepts import Concepts
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -59,9 +60,20 @@ class ModelFolder:
             raise InputError(f"{file} is damaged: its checksum does not match. Copy the model again.")
         return content
 
+    def vectors(self) -> WordVectors:
+        return WordVectors.from_bytes(self.read("lexicon"))
+
+    def pieces(self) -> WordPieces:
+        return WordPieces(self.read("tokenizer"))
+
     def lexicon(self) -> Lexicon:
-        content = self.read("lexicon")
-        return WordPieces(content) if self.settings.encoder else WordVectors.from_bytes(content)
+        if not self.settings.encoder:
+            return self.vectors()
+        return VectorsAndPieces(self.vectors(), self.pieces()) if self.settings.keep_vectors else self.pieces()
+
+    def concepts(self) -> Concepts | None:
+        """The part of ConceptNet that the model links values through, if it was trained so."""
+        return Concepts.from_bytes(self.read("concepts")) if "concepts" in self.parts else None
 
 
 def save_model(path: Path, settings: Settings, files: Mapping[str, bytes], record: Mapping[str, Any]) -> None:

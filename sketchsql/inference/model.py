@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -42,10 +43,12 @@ class Model:
     def __init__(self, featurizer: Featurizer, graphs: Mapping[str, bytes], threads: int = 1) -> None:
         """`graphs` holds the encoder, and one step of each head to use."""
         self.settings = featurizer.settings
+        self.record: Mapping[str, Any] = {}
+        """What the model's folder says of its training and calibration."""
         self._featurizer = featurizer
         self._encoder = _Graph(graphs["encoder"], threads)
         self._heads = {name: _Graph(content, 1) for name, content in graphs.items() if name != "encoder"}
-        self._grammars = {name: GRAMMARS[name](self.settings.paper_sketch) for name in self._heads}
+        self._grammars = {name: GRAMMARS[name](self.settings) for name in self._heads}
         self._starts = {
             name: np.zeros(graph.session.get_outputs()[1].shape[1], dtype=np.float32)
             for name, graph in self._heads.items()
@@ -82,7 +85,9 @@ def load_model(model: str | Path = "default", head: str | None = None, threads: 
         if name not in folder.parts:
             raise InputError(f"The model {model} has a head of its own ({name}), which runs only in torch.")
     graphs = {part: folder.read(part) for part in ("encoder", *heads)}
-    return Model(Featurizer(folder.settings, folder.lexicon()), graphs, threads)
+    loaded = Model(Featurizer(folder.settings, folder.lexicon(), folder.concepts()), graphs, threads)
+    loaded.record = folder.record
+    return loaded
 
 
 def chosen_heads(head: str | None) -> Sequence[str]:

@@ -15,6 +15,8 @@ class Settings:
     # Inputs
     encoder: str = ""
     """A pretrained encoder's name or folder. Empty for word vectors."""
+    keep_vectors: bool = False
+    """Add the pretrained encoder's states to the word vectors, instead of replacing them."""
     use_labels: bool = False
     linking: bool = True
     max_columns: int = 90
@@ -22,6 +24,11 @@ class Settings:
     # Network
     heads: tuple[str, ...] = ("sketch",)
     paper_sketch: bool = False
+    span_encoder: bool = False
+    """IRNet's typed spans and encoders, in place of the relation-aware encoder."""
+    memory_pointer: bool = True
+    coarse_to_fine: bool = True
+    """These two belong to the SemQL head."""
     width: int = 256
     relation_layers: int = 4
     attention_heads: int = 8
@@ -92,6 +99,8 @@ class Settings:
                 return f"{name} must be between 0 and 1"
         if self.width % 4 or (self.relation_layers and self.width % self.attention_heads):
             return "width must be a multiple of 4 and of attention_heads"
+        if self.span_encoder and self.relation_layers:
+            return "span_encoder has no relation-aware layers: set relation_layers = 0"
         if self.optimizer not in ("muon", "adam"):
             return 'optimizer must be "muon" or "adam"'
         return None if self.heads else "heads must name at least one head"

@@ -20,11 +20,13 @@ from sketchsql.linking.links import Linking
 from sketchsql.networks.encoder import Answerable, Encoded, Encoder
 from sketchsql.networks.head import Head
 from sketchsql.networks.readers import Reader, VectorReader
+from sketchsql.networks.semql import SemQLHead
 from sketchsql.networks.sketch import SketchHead
+from sketchsql.networks.span_encoder import MeanReader, SpanEncoder
 from sketchsql.query import tree as q
 
 HeadTypes: TypeAlias = Mapping[str, Callable[[Settings], Head]]
-HEADS: HeadTypes = {"sketch": SketchHead}
+HEADS: HeadTypes = {"sketch": SketchHead, "semql": SemQLHead}
 
 
 class Labelled(NamedTuple):
@@ -44,13 +46,14 @@ class Network(nn.Module):
             raise InputError(f"There is no head {unknown.pop()!r}. The heads are: {', '.join(head_types)}.")
         self.settings = settings
         self.featurizer = Featurizer(settings, lexicon)
-        self.encoder = Encoder(settings, reader)
+        self.encoder = SpanEncoder(settings, reader) if settings.span_encoder else Encoder(settings, reader)
         self.answerable = Answerable(settings.width)
         self.head_modules = nn.ModuleDict({name: head_types[name](settings) for name in settings.heads})
 
     @classmethod
     def on_vectors(cls, settings: Settings, vectors: WordVectors, head_types: HeadTypes = HEADS) -> Network:
-        return cls(settings, vectors, VectorReader(settings, vectors.size), head_types)
+        reader = (MeanReader if settings.span_encoder else VectorReader)(settings, vectors.size)
+        return cls(settings, vectors, reader, head_types)
 
     @property
     def heads(self) -> dict[str, Head]:

@@ -13,15 +13,15 @@ from sketchsql.data.errors import InputError
 from sketchsql.data.examples import Example, read_examples
 from sketchsql.data.hints import Hints
 from sketchsql.inference.folder import MANIFEST, ModelFolder
-from sketchsql.inference.lexicon import WordVectors
 from sketchsql.inference.settings import Settings
+from sketchsql.linking.concepts import Concepts
 from sketchsql.networks.network import HEADS, HeadTypes, Network
 from sketchsql.training.checkpoint import CHECKPOINT
 from sketchsql.training.curriculum import Curriculum
 from sketchsql.training.lessons import Teacher
 from sketchsql.training.loop import Trainer
 from sketchsql.training.progress import TrainingProgress
-from sketchsql.training.storage import load_network
+from sketchsql.training.storage import load_network, new_network
 from sketchsql.training.vectors import read_vectors
 from sketchsql.training.workers import worker
 
@@ -37,6 +37,7 @@ def train(
     *,
     dev: Path | None = None,
     vectors: Path | None = None,
+    conceptnet: Path | None = None,
     start_from: str | Path | None = None,
     hints: Hints | None = None,
     resume: bool = False,
@@ -45,12 +46,18 @@ def train(
 ) -> dict[str, float]:
     """Train, keep the best epoch's model in `out`, and return its dev scores."""
     _check_out(out, resume)
+    if conceptnet and not (settings.span_encoder and settings.linking):
+        raise InputError(
+            "Only IRNet's linking reads ConceptNet. Add --preset irnet, or leave out --conceptnet."
+        )
     files = {path.as_posix(): _labelled(path, catalog) for path in examples}
     dev_examples = _labelled(dev, catalog) if dev else _hold_out(files, Random(settings.seed))
     dev_examples = [example for example in dev_examples if example.answerable and not example.script]
     with worker(device) as place, TrainingProgress(quiet=not place.leads) as progress:
         torch.manual_seed(settings.seed)
         network = _network(settings, vectors, start_from, head_types)
+        if conceptnet:
+            network.featurizer.concepts = Concepts.read(conceptnet)
         teacher = Teacher(catalog, hints, list(network.heads.values()), settings.use_labels)
         curriculum = Curriculum(files, teacher, settings)
         counts = {_short(name): len(lessons) for name, lessons in curriculum.lessons.items()}
@@ -63,6 +70,7 @@ def train(
             "skipped": curriculum.skipped,
             "dev": {_short(dev.as_posix()) if dev else "held out": len(dev_examples)},
             "vectors": vectors.name if vectors else None,
+            "values_linked_by": "ConceptNet" if network.featurizer.concepts else "cells",
             "from": ModelFolder(start_from).record if start_from else None,
         }
         trainer = Trainer(network, curriculum, dev_examples, teacher, out, place, data)
@@ -90,15 +98,7 @@ def _network(
 ) -> Network:
     if start_from:
         return load_network(start_from, settings, head_types)
-    if settings.encoder:
-        from sketchsql.networks.pretrained import PretrainedReader
-
-        reader, pieces = PretrainedReader.fetch(settings)
-        return Network(settings, pieces, reader, head_types)
-    lexicon = read_vectors(vectors) if vectors else ModelFolder("default").lexicon()
-    if not isinstance(lexicon, WordVectors):
-        raise InputError("This preset needs word vectors: give --vectors FILE (GloVe or word2vec).")
-    return Network.on_vectors(settings, lexicon, head_types)
+    return new_network(settings, lambda: read_vectors(vectors) if vectors else ModelFolder("default").vectors(), head_types)
 
 
 def _labelled(path: Path, catalog: Catalog) -> list[Example]:

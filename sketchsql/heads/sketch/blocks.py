@@ -28,7 +28,7 @@ class SketchGrammar(Grammar):
     def build(self, scene: Scene) -> Deciding[q.Query]:
         return self._filler(self, scene).query(Role.TOP, ANY_WIDTH)
 
-    def answers(self, query: q.Query) -> Iterator[GoldAnswer]:
+    def answers(self, query: q.Query, scene: Scene) -> Iterator[GoldAnswer]:
         return query_answers(query)
 
 

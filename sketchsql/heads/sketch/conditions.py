@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from sketchsql.data.schema import ColumnType
 from sketchsql.heads.grammar import Deciding
-from sketchsql.heads.literals import Wanted
+from sketchsql.heads.literals import Wanted, compared_with_literal
 from sketchsql.heads.sketch import slots
 from sketchsql.heads.sketch.expressions import ExpressionFiller
 from sketchsql.heads.sketch.slots import Clause, Role
@@ -119,10 +119,7 @@ class ConditionFiller(ExpressionFiller):
         if compared_with == "expression":
             return q.Comparison(left, comparator, (yield from self.operand(anchor, aggregates)))
         value = yield from self.literal("value", wanted, left if isinstance(left, q.Column) else None, anchor)
-        if isinstance(value, q.Period) and comparator in (q.Comparator.EQ, q.Comparator.NE):
-            within = q.Within(left, value)
-            return within if comparator == q.Comparator.EQ else q.Not(within)
-        return q.Comparison(left, comparator, value)
+        return compared_with_literal(left, comparator, value)
 
 
 def _joined(connector: type[q.And | q.Or], conditions: Sequence[q.Condition]) -> q.Condition:

@@ -9,7 +9,7 @@ from typing import cast
 
 from sketchsql.heads.builder import Builder
 from sketchsql.heads.grammar import Deciding, Decision, Space
-from sketchsql.heads.literals import Wanted
+from sketchsql.heads.literals import Wanted, percentage
 from sketchsql.heads.sketch import slots
 from sketchsql.heads.sketch.slots import Clause, Role
 from sketchsql.query import tree as q
@@ -123,8 +123,7 @@ class ExpressionFiller(Builder, ABC):
             if operands == "literal left":
                 left, right = right, left
         if operation == slots.PERCENTAGE:
-            hundredfold = q.Arithmetic(q.Operation.MULTIPLY, q.Number(100), left)
-            return q.Arithmetic(q.Operation.DIVIDE, hundredfold, right)
+            return percentage(left, right)
         return q.Arithmetic(q.Operation(operation), left, right)
 
     def operand(self, beside: int, aggregates: bool, depth: int = 0) -> Deciding[q.Expression]:

@@ -20,6 +20,7 @@ FILE = click.Path(path_type=Path)
 @click.option("--preset", type=click.Choice(["paper", "lstm", "irnet", "default"]), help="[default: lstm]")
 @click.option("--dev", type=FILE, help="Examples to score each epoch on. [default: a tenth, held out]")
 @click.option("--vectors", type=FILE, help="GloVe or word2vec file. [default: the shipped model's vectors]")
+@click.option("--conceptnet", type=FILE, help="ConceptNet's assertions, for irnet. [default: link by cells]")
 @click.option("--encoder", metavar="NAME", help="A pretrained encoder, by public name or folder.")
 @click.option("--head", type=click.Choice(["sketch", "semql", "both"]), help="[default: the preset's]")
 @click.option("--epochs", type=click.IntRange(1), help="[default: the preset's]")
@@ -40,6 +41,7 @@ def command(
     preset: str | None,
     dev: Path | None,
     vectors: Path | None,
+    conceptnet: Path | None,
     encoder: str | None,
     head: str | None,
     epochs: int | None,
@@ -55,8 +57,8 @@ def command(
         raise InputError(
             'Training needs the train extra. In a clone of sketchsql, run: pip install ".[train]"'
         )
-    if start_from and (vectors or encoder):
-        raise InputError("--from keeps that model's encoder and vectors. Leave out --vectors and --encoder.")
+    if start_from and vectors:
+        raise InputError("--from keeps that model's word vectors. Leave out --vectors.")
 
     from sketchsql.data.catalog import Catalog
     from sketchsql.data.hints import read_hints
@@ -83,6 +85,7 @@ def command(
             settings,
             dev=dev,
             vectors=vectors,
+            conceptnet=conceptnet,
             start_from=start_from,
             hints=known,
             resume=resume,

@@ -7,19 +7,23 @@ import torch
 from sketchsql.data.catalog import Catalog
 from sketchsql.inference.model import Model, load_model
 from sketchsql.inference.settings import Settings
-from sketchsql.networks.network import Labelled, Network
-from sketchsql.networks.pretrained import PretrainedReader
+from sketchsql.networks.network import Labelled
 from sketchsql.training.export import export_graphs
 from sketchsql.training.lessons import Lesson, Teacher
 from sketchsql.training.presets import preset
 from sketchsql.training.sampling import sampled_scene
-from sketchsql.training.storage import load_network, save_network
+from sketchsql.training.storage import load_network, new_network, save_network
 
 SMALL = {"width": 32, "feed_forward": 32, "quantize": False, "beam_size": 2}
 VARIANTS = {
     "lstm": lambda: Settings(relation_layers=2),
     "paper": lambda: preset("paper"),
+    "combined": lambda: Settings(relation_layers=1, encoder="tiny", keep_vectors=True),
     "pretrained": lambda: Settings(relation_layers=1, encoder="tiny"),
+    "irnet": lambda: preset("irnet"),
+    "irnet base": lambda: replace(preset("irnet"), linking=False, memory_pointer=False, coarse_to_fine=False),
+    "irnet pretrained": lambda: replace(preset("irnet"), encoder="tiny"),
+    "both": lambda: Settings(relation_layers=1, heads=("sketch", "semql")),
 }
 
 
@@ -27,11 +31,9 @@ VARIANTS = {
 def network(request, tiny_vectors):
     torch.manual_seed(0)
     settings = replace(VARIANTS[request.param](), **SMALL)
-    if not settings.encoder:
-        return Network.on_vectors(settings, tiny_vectors).eval()
-    settings = replace(settings, encoder=str(request.getfixturevalue("tiny_encoder")))
-    reader, pieces = PretrainedReader.fetch(settings)
-    return Network(settings, pieces, reader).eval()
+    if settings.encoder:
+        settings = replace(settings, encoder=str(request.getfixturevalue("tiny_encoder")))
+    return new_network(settings, lambda: tiny_vectors).eval()
 
 
 @pytest.fixture(scope="module")
