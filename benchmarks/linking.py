@@ -1,4 +1,4 @@
-"""The share of Spider's gold literals that are among the linker's candidates, and the time that linking takes."""
+"""The share of Spider's gold literals that are among the linker's candidates, and linking's speed."""
 
 import argparse
 import os
@@ -74,7 +74,8 @@ def main():
         print(f"{label:15} {hits:5} of {count:5} {hits / count:7.1%}")
     print(f"{questions} questions, {unread} with a gold query that cannot be read")
     print(
-        f"A question: {candidates / questions:.1f} candidates, {1000 * cpu / questions:.2f} ms of CPU, {1000 * wall / questions:.2f} ms"
+        f"A question: {candidates / questions:.1f} candidates,"
+        f" {1000 * wall / questions:.2f} ms ({1000 * cpu / questions:.2f} of CPU)"
     )
 
 

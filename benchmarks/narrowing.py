@@ -39,7 +39,8 @@ def main():
         misses = [miss for miss in lost if miss[1]]
         if wide:
             print(
-                f"{budget:6} {len(wide):8} {1 - len(misses) / len(wide):9.1%} {1000 * seconds / len(wide):10.2f}"
+                f"{budget:6} {len(wide):8} {1 - len(misses) / len(wide):9.1%}"
+                f" {1000 * seconds / len(wide):10.2f}"
             )
         for question, names in misses if arguments.misses else ():
             print(f"    {question} | {', '.join(names)}")

@@ -1,7 +1,7 @@
 """Time and memory on a very wide database and on a very long one, through Python and the command line.
 
-Every measurement is a fresh process, with an empty cache unless it says "later". The databases are built once,
-in --work. With --no-model, only linking and narrowing run, and "the same" compares the model's input.
+Every measurement is a fresh process, with an empty cache unless it says "later". The databases are built
+once, in --work. With --no-model, only linking and narrowing run, and "the same" compares the model's input.
 """
 
 import argparse
@@ -24,15 +24,25 @@ TODAY = date(2014, 1, 1)
 NARROWED_COLUMNS = 80
 PARTS = ("question", "again", "linking")
 """Each question whole, then each a second time, then its linking alone."""
-SUBJECTS = """asset audit batch booking budget campaign claim contract coupon device event fleet grant incident lease
-license machine meter parcel patient payroll permit policy project quote recipe route sensor shift shipment survey
-ticket vendor visit voucher warranty""".split()  # noqa: SIM905
-FACETS = """archive batch change detail draft entry export history import item link log map note plan queue rate record
-report request review rule schedule setting snapshot stage summary""".split()  # noqa: SIM905
-TEXT_COLUMNS = """name title description status type code city country email phone category region owner currency
-channel priority""".split()  # noqa: SIM905
-NUMBER_COLUMNS = "amount total quantity price score weight duration version rank balance cost level".split()  # noqa: SIM905
-WORDS = "active closed pending north south blue green alpha beta standard premium basic retail urgent".split()  # noqa: SIM905
+SUBJECTS = """
+    asset audit batch booking budget campaign claim contract coupon device event fleet grant incident lease
+    license machine meter parcel patient payroll permit policy project quote recipe route sensor shift
+    shipment survey ticket vendor visit voucher warranty
+""".split()  # noqa: SIM905
+FACETS = """
+    archive batch change detail draft entry export history import item link log map note plan queue rate
+    record report request review rule schedule setting snapshot stage summary
+""".split()  # noqa: SIM905
+TEXT_COLUMNS = """
+    name title description status type code city country email phone category region owner currency channel
+    priority
+""".split()  # noqa: SIM905
+NUMBER_COLUMNS = """
+    amount total quantity price score weight duration version rank balance cost level
+""".split()  # noqa: SIM905
+WORDS = """
+    active closed pending north south blue green alpha beta standard premium basic retail urgent
+""".split()  # noqa: SIM905
 SYLLABLES = [c + v + end for c in "bdfgklmnprstvz" for v in "aeiou" for end in ("", "n", "r")]
 
 
@@ -64,9 +74,9 @@ def build_wide(path, chinook, tables, rows):
                     rng.randint(1, rows),
                     f"2013-{rng.randint(1, 12):02}-15",
                     f"{invented(rng)} {invented(rng)}",
+                    *rng.choices(WORDS, k=8),
+                    *(rng.randint(0, 40) / rng.choice((1, 4)) for _ in numbers),
                 )
-                + tuple(rng.choices(WORDS, k=8))
-                + tuple(rng.randint(0, 40) / rng.choice((1, 4)) for _ in numbers)
                 for row in range(1, rows + 1)
             )
             database.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * 20)})", cells)
@@ -89,11 +99,13 @@ def build_long(path, rows, distinct):
         database.execute("CREATE TEMP TABLE names (id INTEGER PRIMARY KEY, name)")
         database.executemany("INSERT INTO names VALUES (?, ?)", enumerate(distinct_names(distinct)))
         database.execute(
-            "CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_name TEXT, status TEXT, amount REAL, ordered_on DATE)"
+            "CREATE TABLE orders"
+            " (id INTEGER PRIMARY KEY, customer_name TEXT, status TEXT, amount REAL, ordered_on DATE)"
         )
         database.execute(
             f"""WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter LIMIT {rows})
-            INSERT INTO orders SELECT n + 1, name, CASE n % 7 WHEN 0 THEN 'refunded' WHEN 1 THEN 'open' ELSE 'paid' END,
+            INSERT INTO orders SELECT n + 1, name,
+                CASE n % 7 WHEN 0 THEN 'refunded' WHEN 1 THEN 'open' ELSE 'paid' END,
                 n * 7919 % 100000 / 100.0, date('2013-01-01', '+' || (n % 365) || ' days')
             FROM counter CROSS JOIN names ON names.id = n % {distinct}"""
         )
@@ -180,7 +192,8 @@ def through_python(label, source, questions, model, cache):
     output, started, _, _, megabytes = run([sys.executable, __file__, "--child"], cache, job)
     result = json.loads(output)
     print(
-        f"{label}: first answer in {result['first'] - started:.1f} s ({result['first cpu']:.1f} of CPU), {megabytes:.0f} MB"
+        f"{label}: first answer in {result['first'] - started:.1f} s"
+        f" ({result['first cpu']:.1f} of CPU), {megabytes:.0f} MB"
     )
     for part in PARTS:
         print(
@@ -207,9 +220,7 @@ def through_command_line(label, source, question, model, cache):
     ]
     for when in ("first", "later"):
         output, _, seconds, cpu, megabytes = run(command, cache)
-        print(
-            f"{f'{label}, ask, {when}':32} whole command  {seconds:5.1f} s, process {cpu:5.1f} s of CPU, {megabytes:4.0f} MB"
-        )
+        print(f"{label}, {when} ask command: {seconds:.1f} s ({cpu:.1f} of CPU), {megabytes:.0f} MB")
     return json.loads(output)
 
 
@@ -230,7 +241,8 @@ def measure_wide(arguments, caches):
     ]
     ratios = ", ".join(f"{part} {among[part]['cpu'] / alone[part]['cpu']:.2f}" for part in PARTS)
     print(
-        f"The same for {len(questions) - len(changed)} of {len(questions)} questions. CPU against Chinook alone: {ratios}"
+        f"The same for {len(questions) - len(changed)} of {len(questions)} questions."
+        f" CPU against Chinook alone: {ratios}"
     )
     for question in changed:
         print(f"    changed: {question}")
@@ -263,7 +275,8 @@ def measure_long(arguments, caches):
     later = through_python("the same, later", long, questions, arguments.model, caches / "long")
     linked = sum(name in cells for name, cells in zip(names, later["cells"], strict=True))
     print(
-        f"{linked} of {len(names)} names linked to their cell (a third each as stored, in lower case and with a typo)"
+        f"{linked} of {len(names)} names linked to their cell"
+        " (a third each as stored, in lower case and with a typo)"
     )
     if arguments.model:
         through_command_line("long", long, questions[0], arguments.model, caches / "long command")

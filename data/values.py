@@ -29,7 +29,7 @@ QUICK_SECONDS = 1.0
 CHECK_FACTOR = 10
 """Asking a server for its version costs a round trip, so checks wait this many times as long as they take."""
 REST_FACTOR = 20
-"""A slower index rests this many times as long as it took, so that a busy database is not read without pause."""
+"""A slower index rests this many times as long as it took, so that a busy database gets some peace."""
 
 
 class ValueIndex:
@@ -71,7 +71,7 @@ class ValueIndex:
         return snapshot.version == self._version.read()
 
     def mending(self, task: Callable[[], Result]) -> Result:
-        """Run a task that reads snapshots, and once more on new ones if a cached file turns out to be damaged."""
+        """Run a task that reads snapshots, and once more on new ones if a cached file proves damaged."""
         try:
             return task()
         except sqlite3.DatabaseError:
@@ -164,7 +164,7 @@ class _Keeper:
 
 
 def _claim_cache(database: Database, layout: str) -> Path | None:
-    """The start of this source's file names. Its files of other layouts go: they may hold columns now hidden."""
+    """The start of this source's file names. Files of its other layouts go: they may hold hidden columns."""
     if not database.has_rows or not (folder := cache_dir()):
         return None
     source = f"{_digest(database.identity)}.values"

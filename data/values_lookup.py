@@ -108,7 +108,8 @@ class ColumnSearch:
         return self._read(f"{self._name} IS NOT NULL")
 
     def _read(self, condition: str) -> list[str]:
-        sql = f"SELECT DISTINCT {self._name} FROM {quote_table(self._table, self._database.dialect)} WHERE {condition}"
+        table = quote_table(self._table, self._database.dialect)
+        sql = f"SELECT DISTINCT {self._name} FROM {table} WHERE {condition}"
         try:
             result = self._database.run(sql, max_rows=_MOST_LOOKED_UP, timeout=LOOKUP_SECONDS)
         except QueryFailed:

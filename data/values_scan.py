@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
-from sketchsql.data.database import Database
-from sketchsql.data.errors import QueryFailed
+from sketchsql.data.database import Database, Row
+from sketchsql.data.errors import QueryFailed, QueryTimeout
 from sketchsql.data.names import split_identifier
 from sketchsql.data.quoting import quote, quote_table
 from sketchsql.data.schema import Column, ColumnType, Table
 
 Value = str | int | float
 LONGEST_CELL = 250
+_BATCH = 1_000
 _SECRET_WORDS = frozenset(
     {"password", "passwords", "passwd", "pwd", "passphrase", "passcode", "secret", "token"}
 )
@@ -51,34 +53,35 @@ def is_indexed(column: Column) -> bool:
 def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterator[ColumnValues]:
     """The values of each text and number column. Small tables come first, so that limits cut only large ones.
 
-    What cannot be read, for a broken view or lack of permission or time, is left to be looked up when asked for.
+    What cannot be read, for a broken view or lack of permission or time, is looked up when asked for.
     """
     deadline = time.monotonic() + limits.seconds
     room = limits.values
 
-    def read(
-        table: Table, columns: Sequence[Column], most: int, verb: str
-    ) -> list[tuple[object, ...]] | None:
-        names = ", ".join(quote(column.name, database.dialect) for column in columns)
-        sql = f"{verb} {names} FROM {quote_table(table, database.dialect)} LIMIT {most + 1}"
+    def rows(table: Table, selected: str, most: int | None) -> Generator[Row]:
+        sql = f"SELECT {selected} FROM {quote_table(table, database.dialect)}"
         # A view may be any amount of work, and mostly repeats what the tables hold.
         seconds = min(deadline - time.monotonic(), limits.seconds / 30 if table.is_view else math.inf)
-        with suppress(QueryFailed):
-            if names and seconds > 0 and most > 0:
-                return database.run(sql, timeout=seconds).rows
-        return None
+        if seconds <= 0 or room <= 0:
+            raise QueryTimeout("The index is out of time or room.")
+        with database.stream(sql if most is None else f"{sql} LIMIT {most + 1}", timeout=seconds) as stream:
+            yield from stream.rows
 
     sampled: list[tuple[Table, Column, ColumnValues]] = []
     for table in sorted(tables, key=lambda table: table.is_view):
         columns = [column for column in table.columns if is_indexed(column)]
         if limits.is_outline:
             columns = [column for column in columns if column.type is ColumnType.TEXT]
-        if (rows := read(table, columns, most := min(limits.small_table, room), "SELECT")) is None:
+        names = ", ".join(quote(column.name, database.dialect) for column in columns)
+        most = min(limits.small_table, room)
+        try:
+            sample = list(rows(table, names, most)) if columns else []
+        except QueryFailed:
             continue
-        is_small = len(rows) <= most
+        is_small = len(sample) <= most
         for position, column in enumerate(columns):
             found = _distinct(
-                table, column, (row[position] for row in rows), complete=is_small, small=is_small
+                table, column, (row[position] for row in sample), complete=is_small, small=is_small
             )
             is_measurement = (
                 column.type is ColumnType.NUMBER and len(found.values) > limits.numbers_per_column
@@ -94,13 +97,27 @@ def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterato
         most = min(
             room, limits.texts_per_column if column.type is ColumnType.TEXT else limits.numbers_per_column
         )
-        if (rows := read(table, [column], most, "SELECT DISTINCT")) is not None:
-            found = _distinct(
-                table, column, (row[0] for row in rows), complete=len(rows) <= most, small=False
-            )
-            del rows
+        name = quote(column.name, database.dialect)
+        # SQLite's DISTINCT over many values spills to disk, and takes three times as long as a set does.
+        is_set_faster = database.dialect == "sqlite" and len(found.values) > limits.small_table // 5
+        source = rows(table, name, None) if is_set_faster else rows(table, f"DISTINCT {name}", most)
+        found = _read_on(table, column, found.values, source, most)
         room -= len(found.values)
         yield found
+
+
+def _read_on(
+    table: Table, column: Column, sample: list[Value], rows: Generator[Row], most: int
+) -> ColumnValues:
+    """The sample's values and those of the rows, as far as they can be read."""
+    cells: set[object] = set(sample)
+    complete = False
+    with suppress(QueryFailed, TypeError), closing(rows):  # a driver's list or dict fits in no set
+        while not complete and len(cells) <= most:
+            batch = [cell for (cell,) in islice(rows, _BATCH)]
+            cells.update(batch)
+            complete = len(batch) < _BATCH
+    return _distinct(table, column, cells, complete=complete and len(cells) <= most, small=False)
 
 
 def _urgency(table: Table, column: Column, sample: ColumnValues) -> tuple[bool, bool, bool, int]:

@@ -57,7 +57,8 @@ class Snapshot:
     def load(cls, path: Path) -> Snapshot | None:
         """None if the file is missing or damaged."""
         with suppress(sqlite3.Error, ValueError, TypeError):
-            uri = f"{path.absolute().as_uri()}?immutable=1"  # a new index replaces the file and never writes to it
+            # A new index replaces the file and never writes to it.
+            uri = f"{path.absolute().as_uri()}?immutable=1"
             return cls(sqlite3.connect(f"{uri}&mode=ro", uri=True, check_same_thread=False))
         return None
 
@@ -96,7 +97,8 @@ class Snapshot:
     def tables_holding(self, keys: Iterable[str], most: int) -> dict[str, list[str]]:
         """For each key that at most `most` whole cells have, their tables."""
         rows = self._select(
-            "SELECT value, (SELECT json_group_array(col) FROM (SELECT col FROM cells WHERE key = wanted.value LIMIT ?2))"
+            "SELECT value,"
+            " (SELECT json_group_array(col) FROM (SELECT col FROM cells WHERE key = wanted.value LIMIT ?2))"
             " FROM json_each(?1) wanted WHERE EXISTS (SELECT 1 FROM cells WHERE key = wanted.value)",
             json.dumps(list(keys)),
             most + 1,
@@ -109,7 +111,7 @@ class Snapshot:
         }
 
     def words_near(self, word: str) -> list[str]:
-        """Words of cells, among them all that are one edit from `word`: such an edit spares one of its halves."""
+        """Words of cells, among them all that are one edit from `word`: an edit spares one half."""
         middle = (len(word) - 1) // 2
         head, tail = word[:middle], BACKWARDS + word[:middle:-1]
         within = (

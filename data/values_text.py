@@ -41,7 +41,7 @@ def squash(text: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def index_key(squashed: str) -> str:
-    """Shared by all spellings and inflections of a value, and by a few strangers that a caller must weed out."""
+    """Shared by all spellings and inflections of a value, and by a few strangers for callers to weed out."""
     key = squashed.rstrip("seiy").removesuffix("ing").removesuffix("ed").rstrip("seiy")
     if len(key) < 2:
         return squashed[:2]
@@ -49,7 +49,7 @@ def index_key(squashed: str) -> str:
 
 
 def same_spelling(first: list[str], second: list[str]) -> bool:
-    """Whether two lists of words differ only in spacing: "U.S.A." is "USA", but "Ann Ali" is not "Anna Li"."""
+    """Whether the words differ only in spacing: "U.S.A." is "USA", but "Ann Ali" is not "Anna Li"."""
     if first == second:
         return True
     if len(first) == len(second) or "".join(first) != "".join(second):
@@ -60,7 +60,7 @@ def same_spelling(first: list[str], second: list[str]) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """What a lower-case word shares with its inflections: rate, rates, rated and rating (after Porter, 1980)."""
+    """What a lower-case word shares with its inflections: rate, rated, rating (after Porter, 1980)."""
     word = singular(word)
     base = word.removesuffix("ing") if word.endswith("ing") else word.removesuffix("ed")
     if base != word and _VOWEL.search(base) and not word.endswith("eed"):
@@ -91,7 +91,7 @@ def holds(cell: list[str], words: list[str]) -> bool:
 
 
 def signs(text: str) -> str:
-    """What words leave out although it changes a value: the < of "<18", a currency, another script's vowel marks."""
+    """What words leave out but values differ by: the < of "<18", a currency, a script's vowel marks."""
     return "".join(c for c in fold(text) if c in "<>≤≥" or unicodedata.category(c) in ("Sc", "Mn", "Mc"))
 
 

@@ -87,7 +87,7 @@ class CellFinder:
         return _without_fragments(found)
 
     def for_number(self, amount: Amount, said: str, snapshots: Sequence[Snapshot]) -> Cells:
-        """The columns that hold this number, ids apart, and for a percentage those that hold shares of one."""
+        """The columns that hold this number, ids apart, and for a percentage those that hold fractions."""
         cells: Cells = {}
         spellings = {str(amount.value), said}
         keys = sorted({index_key(squash(text)) for text in spellings})

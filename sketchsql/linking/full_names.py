@@ -19,7 +19,7 @@ _MOST_WORDS = 6
 
 
 def name_columns(table: Table, column: str) -> tuple[str, str] | None:
-    """The columns of given and family name that `column` is one of: contact_first_name and contact_last_name."""
+    """The columns of given and family name that `column` is one of, with the same prefix if any."""
     pairs: dict[frozenset[str], dict[bool, str]] = {}
     for other in table.columns:
         words = frozenset(split_identifier(other.name))

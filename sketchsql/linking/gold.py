@@ -33,7 +33,7 @@ def points_at(candidate: Candidate, column: q.Column | None, gold: q.Literal) ->
 
 
 def restate_periods(gold: q.Query, linking: Linking) -> q.Query:
-    """The same query, with its dates put as the question has them: `>= 2024-01-01` becomes `> 2023` for "after 2023"."""
+    """The same query, with dates as the question has them: `>= 2024-01-01` is `> 2023` for "after 2023"."""
     periods = [c.value for c in reversed(linking.candidates) if isinstance(c.value, q.Period)]
 
     def restated(node: q.Node) -> q.Node:
@@ -62,7 +62,7 @@ def _cut(period: q.Period, *, after: bool) -> int:
 
 
 def gold_literals(query: q.Query) -> Iterator[tuple[str, q.Column | None, q.Literal]]:
-    """Each literal that a head must point at: what it is for, the column that it is compared with, and itself."""
+    """Each literal that a head must point at: what it is for, the column compared with it, and itself."""
     for node in walk(query):
         if isinstance(node, q.Limit):
             yield "limit", None, q.Number(node.count)

@@ -189,7 +189,7 @@ class Grounder:
         return None
 
     def _fragment(self, column: q.Column, text: str) -> str:
-        """The text to search cells for: as given if any has it, else with the accents or ending that they have."""
+        """The text to search for: as given if a cell has it, else with a cell's accents or ending."""
         candidate = self._source_of(column, q.Text(text)) or next(
             (c for c in self._linking.candidates if c.value == q.Text(text)), None
         )

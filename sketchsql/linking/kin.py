@@ -16,7 +16,8 @@ SAME = {
 
 _ENDINGS = "ation ition ment ship anc enc ion iti ant ent est al er or li".split()  # noqa: SIM905
 _FAMILIES = """
-    birth born; sale sold sell seller; pay paid; death die died dead; spend spent; buy bought; write wrote written;
+    birth born; sale sold sell seller; pay paid; death die died dead; spend spent; buy bought;
+    write wrote written;
     teach taught; win won winner; lose lost loser loss; build built; hold held; send sent; begin began begun;
     flight flew fly; weight weigh; give gave given; take took taken; sing sang sung; drive drove driven;
     speak spoken; deliver delivery; describe description; subscribe subscription; prescribe prescription;

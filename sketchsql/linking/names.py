@@ -73,7 +73,7 @@ class _Lexicon:
         return (stemmed,)
 
     def related(self, stemmed: str) -> list[str]:
-        """Stems of names that share a root with the word, are it cut short ("indep") or are suggested by it."""
+        """Stems of names that share the word's root, are it cut short ("indep") or are suggested by it."""
         related = [other for other in self._by_root.get(root(stemmed), ()) if other != stemmed]
         if stemmed in self._stems:
             return related

@@ -166,7 +166,7 @@ def _relevant_parts(evidence: dict[str, Evidence], layout: _Layout) -> dict[int,
 def _relevance(
     evidence: dict[str, Evidence], parts: dict[int, tuple[list[str], float]], graph: KeyGraph, layout: _Layout
 ) -> dict[str, float]:
-    """From 1 for an anchor, through the paths between anchors, down to neighbours and weakly linked tables."""
+    """From 1 for an anchor, through the paths between anchors, down to neighbours and weak links."""
     totals = {name: sum(tokens.values()) for name, tokens in evidence.items()}
     most = max(totals.values(), default=1)
     relevance = {name: 0.15 + 0.45 * total / most for name, total in totals.items()}

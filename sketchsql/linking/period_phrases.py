@@ -49,7 +49,7 @@ class Yearly:
 
 Reader = Callable[[re.Match[str], Now], Period | Yearly]
 PHRASES: list[tuple[re.Pattern[str], Reader]] = []
-"""Patterns over lower-case tokens joined by spaces, with numbers in digits. The group `span` is the period's words."""
+"""Patterns over lower-case tokens joined by spaces, numbers in digits. The group `span` is the period."""
 
 _OFFSETS = {"this": 0, "current": 0, "last": -1, "previous": -1, "prior": -1, "next": 1, "coming": 1}
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})(?: \.(?= \d))?"
@@ -60,7 +60,8 @@ _NO_MONTH = rf"(?!(?:of )?(?:{'|'.join(MONTHS)}) )"
 _NO_MONTH_BEFORE = "".join(f"(?<! {month} )" for month in MONTHS)
 _YEAR = r"(?:1[5-9]|20|21)\d\d"
 _WHICH = "|".join(_OFFSETS)
-_OF_YEAR = rf"(?:(?: ,| of| in| -| /)?(?: the year)? (?:(?P<year>{_YEAR}|' \d\d)|(?:the )?(?P<relative>{_WHICH}) year))?"
+_WHICH_YEAR = rf"(?:(?P<year>{_YEAR}|' \d\d)|(?:the )?(?P<relative>{_WHICH}) year)"
+_OF_YEAR = rf"(?:(?: ,| of| in| -| /)?(?: the year)? {_WHICH_YEAR})?"
 _UNIT = r"(?P<unit>day|week|fortnight|month|quarter|year|decade)"
 _COUNT = r"(?P<count>\d{1,5}|an?|few)(?: of)?"
 
@@ -133,11 +134,12 @@ def _days_of_month(match: re.Match[str], now: Now) -> Period:
 
 
 @_phrase(
-    rf"(?P<which_end>1th|last|final) (?P<count>\d\d?) (?P<unit>day|week|month|quarter)s(?= of (?:\d|\w+ year)){_OF_YEAR}"
+    r"(?P<which_end>1th|1st|last|final) (?P<count>\d\d?) (?P<unit>day|week|month|quarter)s"
+    rf"(?= of (?:\d|\w+ year)){_OF_YEAR}"
 )
 def _part_of_year(match: re.Match[str], now: Now) -> Period:
     year = _with_year(_dated(Yearly(1, "year"), match, now), now)
-    if match["which_end"] == "1th":
+    if match["which_end"].startswith("1"):  # every ordinal in words arrives with "th"
         return Period(year.first, shifted(shifted(year.first, _count(match), match["unit"]), -1, "day"))
     return Period(shifted(shifted(year.last, 1, "day"), -_count(match), match["unit"]), year.last)
 

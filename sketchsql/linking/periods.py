@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sketchsql.linking.dates import DAYS_IN, MONTHS, MONTHS_IN, WEEKDAYS
 from sketchsql.linking.links import Candidate, LiteralKind
@@ -15,7 +16,8 @@ from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 
 _CUE = re.compile(
-    rf" (?:(?:{'|'.join([*MONTHS, *WEEKDAYS, *DAYS_IN, *MONTHS_IN])}|hour|weekend|today|tonight|yesterday|tomorrow)s?"
+    rf" (?:(?:{'|'.join([*MONTHS, *WEEKDAYS, *DAYS_IN, *MONTHS_IN])}"
+    r"|hour|weekend|today|tonight|yesterday|tomorrow)s?"
     r"|[yqmw]td|[qh][1-4]|\d0s?|\d{4}\S*|\d+[-/.]\S+) "
 )
 _ALSO_OTHER_WORDS = frozenset({"may", "mar"})
@@ -42,7 +44,7 @@ class _Mention:
 
 def find_periods(sentence: Sentence, amounts: Sequence[Amount], now: Now) -> list[Candidate]:
     mentions = _mentions(sentence, amounts, now)
-    pairs = list(zip(mentions, mentions[1:], strict=False))
+    pairs = list(pairwise(mentions))
     for left, right in reversed(pairs):
         _share_year(sentence, left, right, backwards=True)
     for left, right in pairs:
@@ -57,11 +59,10 @@ def find_periods(sentence: Sentence, amounts: Sequence[Amount], now: Now) -> lis
     found = [(m.start, m.end, m.period) for m in mentions if isinstance(m.period, q.Period)]
     for left, right in pairs:
         first, last = left.period, right.period
-        is_dated = isinstance(first, q.Period) and isinstance(last, q.Period)
-        if is_dated and _is_range(sentence, left, right):
-            assert isinstance(first, q.Period) and isinstance(last, q.Period)
-            if first.first <= last.last:
-                found.append((left.start, right.end, q.Period(first.first, last.last)))
+        if not (isinstance(first, q.Period) and isinstance(last, q.Period)):
+            continue
+        if first.first <= last.last and _is_range(sentence, left, right):
+            found.append((left.start, right.end, q.Period(first.first, last.last)))
     return [Candidate(start, end, LiteralKind.PERIOD, period) for start, end, period in found]
 
 

@@ -21,7 +21,7 @@ _MOST_TYPOS = 6
 class Probe(NamedTuple):
     span: Span
     words: list[str] | None = None
-    """What to expect in the cell, if not the span's own words: another form, a typo mended or words cut short."""
+    """What to expect in the cell, if not the span's words: another form, a typo mended, words cut short."""
     column_words: frozenset[str] = frozenset()
     """If there are any, the column's name must have one of them."""
     is_typo: bool = False

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sketchsql.linking.tokens import Sentence
-from sketchsql.linking.vocabulary import STOP_WORDS
 
 _SHORT = 4
 _LONGEST_NAME = 12
 _BREAKS = frozenset(',;?!"“”()=<>')
 _NOT_IN_A_SHORT_VALUE = frozenset(
-    "is are was were do does did has have had what which who whose whom that how where when than their".split()  # noqa: SIM905
+    "is are was were do does did has have had what which who whose whom that how where when "  # noqa: SIM905
+    "than their".split()
 )
 
 
@@ -40,7 +40,7 @@ def short_spans(sentence: Sentence) -> Iterator[tuple[int, int]]:
             is_phrase = is_phrase and words <= _SHORT and word != "," and word not in _NOT_IN_A_SHORT_VALUE
             if sentence.is_content[last]:
                 is_name = is_name and words <= _LONGEST_NAME and _is_name_like(sentence, last)
-            elif word in _NOT_IN_A_SHORT_VALUE and word in STOP_WORDS:
+            elif word in _NOT_IN_A_SHORT_VALUE:
                 is_name = False
             if not (is_name or is_phrase):
                 break

@@ -7,7 +7,8 @@ from sketchsql.data.source import open_script
 
 SHOP = """
 CREATE TABLE customers (
-    id INTEGER PRIMARY KEY, first_name TEXT, last_name TEXT, country TEXT, city TEXT, sex TEXT, birth_date DATE,
+    id INTEGER PRIMARY KEY, first_name TEXT, last_name TEXT, country TEXT, city TEXT, sex TEXT,
+    birth_date DATE,
     zip_code TEXT, password TEXT
 );
 INSERT INTO customers VALUES

@@ -30,7 +30,7 @@ def contains(column, value):
 
 @pytest.fixture
 def ask(shop, today):
-    """Points at `words` as a model would, and gives the grounding with the ids of the rows that it selects."""
+    """Points at `words` as a model would, and gives the grounding and the ids of its rows."""
 
     def ask(column, words, test=equal, question=None, context=shop):
         linking = context.linker.link(question or f"those with {words} please", today)
@@ -113,13 +113,15 @@ def test_an_absent_value_comes_with_other_holders_and_no_secrets(ask):
 
 
 def test_a_sign_tells_values_apart(ask):
-    script = (
-        "CREATE TABLE people (id, band TEXT); INSERT INTO people VALUES (1, '<18'), (2, '>18'), (3, 'adult')"
-    )
+    script = "CREATE TABLE people (id, band TEXT); INSERT INTO people VALUES (1, '<1 year'), (2, '>1 year')"
     context, band = Context(open_script("bands", script)), q.Column("people", "band")
-    for question, ids, certain in (("band <18", [1], []), ("band >18", [2], []), ("band 18", None, [False])):
-        grounding, found = ask(band, "18", question=question, context=context)
-        assert ids in (None, found) and len(found) <= 1
+    for question, ids, certain in (
+        ("band <1 year", [1], []),
+        ("band >1 year", [2], []),
+        ("band 1 year", None, [False]),
+    ):
+        grounding, found = ask(band, "1 year", question=question, context=context)
+        assert ids in (None, found) and len(found) == 1
         assert [substitution.certain for substitution in grounding.substitutions] == certain
 
 

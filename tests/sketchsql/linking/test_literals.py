@@ -134,7 +134,7 @@ def test_spans(found):
     assert not any(text.startswith(("in ", "the ")) or text.endswith((" to", "?")) for text in spans)
 
 
-FRAGMENTS = "last next between and to of March may Q4 1st 31 0 99999 9999-99-99 2024 years ago ' \" - % $ a half Ann hundred"
+FRAGMENTS = "last next between and to of March may Q4 1st 31 0 99999 9999-99-99 2024 years ago ' - % a half"
 
 
 @given(

@@ -20,7 +20,8 @@ QUESTIONS = [
 def other_tables(count, chain):
     """Tables with the shop's commonest names and values, each joined to the one before in its chain."""
     return "".join(
-        f"""CREATE TABLE log_{n} (id INTEGER PRIMARY KEY, name TEXT, status TEXT, amount REAL, city TEXT, country TEXT,
+        f"""CREATE TABLE log_{n} (
+            id INTEGER PRIMARY KEY, name TEXT, status TEXT, amount REAL, city TEXT, country TEXT,
             gauge_{n} REAL, parent INTEGER {f"REFERENCES log_{n - 1}" if n % chain else ""});
         INSERT INTO log_{n} VALUES (1, 'entry x{n}', 'cancelled', 4, 'Paris', 'France', 1.5, 1);"""
         for n in range(count)
