@@ -146,7 +146,7 @@ def test_nothing_can_be_written(shop, tmp_path):
 def test_the_engine_itself_refuses_writes_that_bypass_our_checks(shop):
     with (
         closing(shop._connect()) as connection,
-        pytest.raises(Exception, match=r"(?i)read.only|not authorized"),
+        pytest.raises(Exception, match=r"(?i)read.?only"),
     ):
         connection.cursor().execute("DELETE FROM numbers")
 
