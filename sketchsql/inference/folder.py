@@ -69,7 +69,9 @@ class ModelFolder:
     def lexicon(self) -> Lexicon:
         if not self.settings.encoder:
             return self.vectors()
-        return VectorsAndPieces(self.vectors(), self.pieces()) if self.settings.keep_vectors else self.pieces()
+        return (
+            VectorsAndPieces(self.vectors(), self.pieces()) if self.settings.keep_vectors else self.pieces()
+        )
 
     def concepts(self) -> Concepts | None:
         """The part of ConceptNet that the model links values through, if it was trained so."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import safetensors.numpy
@@ -20,7 +20,8 @@ NGRAM_BUCKETS = 4096
 class Lexicon(Protocol):
     def arrays(self, question: Words, names: Sequence[Words]) -> Arrays: ...
 
-    def to_bytes(self) -> bytes: ...
+    def files(self) -> dict[str, bytes]:
+        """Its parts of a model folder."""
 
 
 def ngram_buckets(word: str) -> list[int]:
@@ -57,8 +58,8 @@ class WordVectors:
     def from_bytes(cls, content: bytes) -> WordVectors:
         return cls(safetensors.numpy.load(content))
 
-    def to_bytes(self) -> bytes:
-        return safetensors.numpy.save(self._stored)
+    def files(self) -> dict[str, bytes]:
+        return {"lexicon.safetensors": safetensors.numpy.save(self._stored)}
 
     def _vector(self, word: str) -> NDArray[np.float32]:
         word = word.lower()
@@ -101,8 +102,8 @@ class WordPieces:
         self._opening, *_, self._closing = self._tokenizer.encode("").ids
         self._pieces = lru_cache(maxsize=20_000)(self._split)
 
-    def to_bytes(self) -> bytes:
-        return self._definition
+    def files(self) -> dict[str, bytes]:
+        return {"tokenizer.json": self._definition}
 
     def _split(self, word: str) -> list[int]:
         pieces: list[int] = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
@@ -126,3 +127,14 @@ class WordPieces:
             "piece_owners": owners,
             "piece_mask": np.ones(len(rows), dtype=np.bool_),
         }
+
+
+class VectorsAndPieces(NamedTuple):
+    vectors: WordVectors
+    pieces: WordPieces
+
+    def arrays(self, question: Words, names: Sequence[Words]) -> Arrays:
+        return self.vectors.arrays(question, names) | self.pieces.arrays(question, names)
+
+    def files(self) -> dict[str, bytes]:
+        return self.vectors.files() | self.pieces.files()

@@ -15,9 +15,21 @@ from sketchsql.inference.lexicon import WordPieces
 from sketchsql.inference.relations import RELATIONS
 from sketchsql.inference.settings import Settings
 from sketchsql.networks.layers import MASKED, rows_at
-from sketchsql.networks.readers import Reader
+from sketchsql.networks.readers import Reader, VectorReader
 
 FAMILIES = ("bert", "distilbert", "electra", "roberta", "xlm-roberta")
+
+
+class ByteEmbedding(nn.Module):
+    """Frozen embeddings at a byte a number, in training too, so that shipping them loses nothing."""
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        self.scales = nn.Buffer(table.abs().amax(1, keepdim=True).clamp(min=1e-4) / 127)
+        self.table = nn.Buffer((table / self.scales).round().clamp(-127, 127).to(torch.int8))
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.table[pieces].float() * self.scales[pieces]
 
 
 class PretrainedReader(Reader):
@@ -35,7 +47,7 @@ class PretrainedReader(Reader):
         self.has_segments = getattr(config, "type_vocab_size", 0) > 1
         self.relation_bias = nn.Parameter(torch.zeros(RELATIONS + 1, config.num_attention_heads))
         self.to_items = nn.Linear(config.hidden_size, settings.width)
-        pretrained.get_input_embeddings().requires_grad_(False)
+        pretrained.set_input_embeddings(ByteEmbedding(pretrained.get_input_embeddings().weight.detach()))
         pretrained.pooler = None
 
     @classmethod
@@ -77,6 +89,33 @@ class PretrainedReader(Reader):
         tokens = _means(states, owners, token_mask.long().cumsum(1))
         items = _means(states, owners, item_mask.long().cumsum(1) + token_mask.sum(1, keepdim=True))
         return tokens, self.to_items(items)
+
+
+class CombinedReader(VectorReader):
+    """Word vectors plus the pretrained encoder's states.
+
+    The sum starts as the vectors alone, so an encoder can go under a model that is already trained.
+    """
+
+    VECTOR_DROPOUT = 0.25
+    """Hiding a question's vectors now and then makes the network rely on the encoder as well."""
+
+    def __init__(self, settings: Settings, vector_size: int, contextual: PretrainedReader) -> None:
+        super().__init__(settings, vector_size)
+        self.contextual = contextual
+        self.to_tokens = nn.Linear(contextual.token_size, vector_size)
+        for parameter in (*self.to_tokens.parameters(), *contextual.to_items.parameters()):
+            parameter.data *= 0.2
+
+    def architecture(self) -> bytes:
+        return self.contextual.architecture()
+
+    def forward(self, inputs: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        tokens, items = super().forward(inputs)
+        if self.training:
+            tokens = tokens * (torch.rand(len(tokens), 1, 1, device=tokens.device) > self.VECTOR_DROPOUT)
+        token_states, item_states = self.contextual(inputs)
+        return tokens + self.to_tokens(token_states), items + item_states
 
 
 def _means(states: Tensor, owners: Tensor, wanted: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from sketchsql.heads.scene import Scene
 from sketchsql.heads.steps import NO_CHOICE, StepArrays, StepWriter
 from sketchsql.networks.grammar_head import GrammarHead
 from sketchsql.networks.network import Network
+from sketchsql.training.weights import with_weights_named
 
 Tensors = dict[str, Tensor]
 
@@ -89,7 +90,8 @@ def _graph(network: Network, function: Callable[[Tensors], Tensors], inputs: Ten
             opset_version=17,
             dynamo=False,
         )
-    return _quantized(buffer.getvalue()) if network.settings.quantize else buffer.getvalue()
+    graph = with_weights_named(buffer.getvalue(), network)
+    return _quantized(graph) if network.settings.quantize else graph
 
 
 def _quantized(graph: bytes) -> bytes:

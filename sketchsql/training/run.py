@@ -98,7 +98,9 @@ def _network(
 ) -> Network:
     if start_from:
         return load_network(start_from, settings, head_types)
-    return new_network(settings, lambda: read_vectors(vectors) if vectors else ModelFolder("default").vectors(), head_types)
+    return new_network(
+        settings, lambda: read_vectors(vectors) if vectors else ModelFolder("default").vectors(), head_types
+    )
 
 
 def _labelled(path: Path, catalog: Catalog) -> list[Example]:

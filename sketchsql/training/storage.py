@@ -39,7 +39,9 @@ def new_network(
     return Network(settings, lexicon, CombinedReader(settings, lexicon.vectors.size, reader), head_types)
 
 
-def save_network(path: Path, network: Network, graphs: Mapping[str, bytes], record: Mapping[str, Any]) -> None:
+def save_network(
+    path: Path, network: Network, graphs: Mapping[str, bytes], record: Mapping[str, Any]
+) -> None:
     in_graphs = weights_in(graphs.values())
     weights = {
         name: (tensor.half() if tensor.is_floating_point() else tensor).cpu()
@@ -55,7 +57,9 @@ def save_network(path: Path, network: Network, graphs: Mapping[str, bytes], reco
     save_model(path, network.settings, files, record)
 
 
-def load_network(model: str | Path, settings: Settings | None = None, head_types: HeadTypes = HEADS) -> Network:
+def load_network(
+    model: str | Path, settings: Settings | None = None, head_types: HeadTypes = HEADS
+) -> Network:
     """The model in torch. `settings` may drop or add heads, or add an encoder to word vectors."""
     folder = ModelFolder(model)
     settings, before = settings or folder.settings, folder.settings
