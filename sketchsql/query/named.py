@@ -13,7 +13,7 @@ from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, any_of, every, negate, parts
 from sketchsql.query.measures import is_additive, narrowed, per_row
-from sketchsql.query.walk import children, has_aggregate, named_tables, walk, walk_block
+from sketchsql.query.walk import children, has_aggregate, named_tables, stored_columns, walk, walk_block
 
 if TYPE_CHECKING:
     from sketchsql.join import KeyGraph
@@ -234,14 +234,8 @@ class _Expander:
             result, group_by=group_by, having=all_of(self.rewrite(t, True) for t in tests), limit=limit
         )
 
-    def _keys(self, item: q.Expression) -> list[q.Expression]:
-        if not isinstance(item, q.Rows):
-            return [item]
-        return [
-            q.Column(item.table, c.name)
-            for c in self.graph.schema.table(item.table).columns
-            if not c.definition
-        ]
+    def _keys(self, item: q.Expression) -> tuple[q.Expression, ...]:
+        return stored_columns(self.graph.schema.table(item.table)) if isinstance(item, q.Rows) else (item,)
 
     def _split(self, where: q.Condition | None) -> tuple[list[q.Condition], list[q.Condition]]:
         """The parts that test single rows, and those that test a measure's total."""

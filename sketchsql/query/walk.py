@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar, cast, get_args
 
+from sketchsql.data.schema import Table
 from sketchsql.query import tree as q
 
 N = TypeVar("N", bound=q.Node)
@@ -71,6 +72,11 @@ def named_tables(node: q.Node) -> tuple[str, ...]:
         if isinstance(part, q.Column | q.Rows | q.Related)
     ]
     return tuple(dict.fromkeys([*names, *(node.tables if isinstance(node, q.Select) else ())]))
+
+
+def stored_columns(table: Table) -> tuple[q.Column, ...]:
+    """What `Rows` stands for when it is selected."""
+    return tuple(q.Column(table.name, column.name) for column in table.columns if not column.definition)
 
 
 def has_aggregate(node: q.Node) -> bool:

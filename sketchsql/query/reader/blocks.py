@@ -17,7 +17,7 @@ from sketchsql.query.reader.canonical import (
 )
 from sketchsql.query.reader.conditions import read_condition
 from sketchsql.query.reader.expressions import read_expression
-from sketchsql.query.reader.outer_joins import check_left_join, without_anti_joins
+from sketchsql.query.reader.outer_joins import without_anti_joins, without_left_joins
 from sketchsql.query.reader.related import subquery_links
 from sketchsql.query.reader.roles import assign_roles
 from sketchsql.query.reader.scope import Scope
@@ -67,13 +67,17 @@ def read_block(node: exp.Select, scope: Scope) -> q.Select:
         select = _ranked(select, node, scope)
     if scope.totals:
         select = settle_totals(select, scope.totals)
-    if not select.items or any(has_aggregate(part) for part in (select.where, *select.group_by) if part):
-        raise Unsayable(Cause.SYNTAX, "nothing selected, or an aggregate in WHERE or GROUP BY")
-    if not group_by and any(isinstance(part, q.Aggregate) and part.overall for part in walk_block(select)):
+    totals = [part for part in walk_block(select) if isinstance(part, q.Aggregate)]
+    on_rows = (select.where, *select.group_by, *(total.where for total in totals))
+    if not select.items or any(has_aggregate(part) for part in on_rows if part):
+        raise Unsayable(Cause.SYNTAX, "nothing selected, or an aggregate where single rows are meant")
+    if not group_by and any(total.overall for total in totals):
         raise Unsayable(Cause.WINDOW, "a total over all groups, with no GROUP BY")
-    left_joined = [source.table.name for source in written.optional]
-    for table in left_joined:
-        check_left_join(table, select, tree, scope)
+    left_joined = {
+        source.table.name: all_of(read_condition(part, scope) for part in filters)
+        for source, filters in written.optional.items()
+    }
+    select = without_left_joins(select, left_joined, tree, scope)
     select = shared_conditions_in_where(distinct_for_grouping(count_rows(select, tree, left_joined, scope)))
     return replace(select, tables=joins.unnamed_tables(named_tables(select), tree, scope))
 

@@ -9,8 +9,8 @@ from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.reader.joins import tree_pairs
-from sketchsql.query.reader.scope import Scope, stored_columns
-from sketchsql.query.walk import has_aggregate, named_tables, transform_block, walk_block
+from sketchsql.query.reader.scope import Scope
+from sketchsql.query.walk import has_aggregate, named_tables, stored_columns, transform_block, walk_block
 
 
 def count_rows(select: q.Select, tree: JoinTree, left_joined: Collection[str], scope: Scope) -> q.Select:

@@ -182,8 +182,7 @@ def _in(node: exp.In, scope: Scope) -> q.Condition:
 
 def _one_column(node: exp.Expr, scope: Scope) -> q.Query:
     query = scope.setting.read_query(node, scope)
-    first = query.left if isinstance(query, q.Compound) else query
-    if len(first.items if isinstance(first, q.Select) else first.functions) != 1:
+    if scope.width(query) != 1:
         raise Unsayable(Cause.SYNTAX, "a subquery in a condition selects several columns")
     return query
 

@@ -28,8 +28,8 @@ class From:
 
     joins: list[Equality] = field(default_factory=list)
     filters: list[exp.Expr] = field(default_factory=list)
-    optional: list[Source] = field(default_factory=list)
-    """The tables that are left-joined."""
+    optional: dict[Source, list[exp.Expr]] = field(default_factory=dict)
+    """The tables that are left-joined, each with the filters in its ON."""
     forgot_on: bool = False
 
 
@@ -51,13 +51,12 @@ def read_from(select: exp.Select, scope: Scope) -> From:
         if join.side not in ("", "LEFT") or join.kind not in ("", "INNER", "CROSS", "OUTER"):
             raise Unsayable(Cause.OUTER_JOIN, join)
         on = conjuncts(join.args.get("on"))
-        conditions += on
         result.joins += [_using(name.name, source, scope) for name in join.args.get("using") or ()]
         result.forgot_on |= join.kind != "CROSS" and not on and not join.args.get("using")
         if join.side:
-            result.optional.append(source)
-            if not all(as_equality(part, scope) for part in on):
-                raise Unsayable(Cause.OUTER_JOIN, join)
+            result.optional[source] = [part for part in on if not as_equality(part, scope)]
+            on = [part for part in on if as_equality(part, scope)]
+        conditions += on
     for condition in conditions:
         if equality := as_equality(condition, scope):
             result.joins.append(equality)

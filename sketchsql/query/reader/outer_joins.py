@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
 from sqlglot import exp
 
 from sketchsql.join import JoinTree
 from sketchsql.query import tree as q
-from sketchsql.query.logic import parts
+from sketchsql.query.logic import all_of, parts
 from sketchsql.query.reader.canonical import outside_aggregates
 from sketchsql.query.reader.joins import add_tables, as_equality
 from sketchsql.query.reader.scope import Scope
@@ -42,15 +45,20 @@ def _as_not_exists(select: exp.Select, place: int, scope: Scope) -> exp.Select |
     return None
 
 
-def check_left_join(table: str, select: q.Select, tree: JoinTree, scope: Scope) -> None:
-    """Refuse a LEFT JOIN, unless it keeps no more rows than the block does without saying so."""
-    step = next((step for step in tree.steps if step.table == table), None)
-    if any(_rejects_null(condition, table) for condition in parts(select.where)):
-        return
-    key = step.key if step and step.follows_key else None
-    always_matches = key and not any(scope.schema.column(key.table, name).nullable for name in key.columns)
-    if not always_matches and not _only_counted(table, select):
-        raise Unsayable(Cause.OUTER_JOIN, table)
+def without_left_joins(
+    select: q.Select, left_joined: Mapping[str, q.Condition | None], tree: JoinTree, scope: Scope
+) -> q.Select:
+    """Move each ON's filter to WHERE. Refuses a LEFT JOIN that keeps rows which the block then would not."""
+    for table, asked in left_joined.items():
+        if any(_rejects_null(condition, table) for condition in parts(select.where)):
+            continue
+        key = next((step.key for step in tree.steps if step.table == table and step.follows_key), None)
+        never_null = key and not any(scope.schema.column(key.table, name).nullable for name in key.columns)
+        if key and never_null and not asked and key.table not in left_joined:
+            continue
+        if not _only_counted(table, left_joined, select, tree) or (asked and named_tables(asked) != (table,)):
+            raise Unsayable(Cause.OUTER_JOIN, table)
+    return replace(select, where=all_of([*left_joined.values(), select.where])) if left_joined else select
 
 
 def _rejects_null(condition: q.Condition, table: str) -> bool:
@@ -63,17 +71,17 @@ def _rejects_null(condition: q.Condition, table: str) -> bool:
     return not asks_for_nothing and table in named_tables(condition)
 
 
-def _only_counted(table: str, select: q.Select) -> bool:
-    """Counts per thing include the things with none."""
+def _only_counted(table: str, left_joined: Collection[str], select: q.Select, tree: JoinTree) -> bool:
+    """Whether the table only leads to what is counted. Counts per thing include the things with none."""
     counts = [
         part.argument
         for part in walk_block(select)
         if isinstance(part, q.Aggregate) and part.function is q.Function.COUNT
     ]
-    outside = outside_aggregates(select)
+    counted = [value.table for value in counts if isinstance(value, q.Column) and value.table in left_joined]
     return (
-        bool(select.group_by and counts)
-        and all(isinstance(counted, q.Column) for counted in counts)
-        and any(table in named_tables(counted) for counted in counts)
-        and table not in named_tables(outside)
+        bool(select.group_by)
+        and not any(isinstance(value, q.Rows) for value in counts)
+        and any(step.table == table for far in counted for step in tree.path(tree.root, far))
+        and table not in named_tables(outside_aggregates(select))
     )

@@ -13,6 +13,7 @@ from sketchsql.data.schema import Column, Schema, Table
 from sketchsql.query import tree as q
 from sketchsql.query.reader.syntax import bare, only_has
 from sketchsql.query.reader.unsayable import Cause, Unsayable
+from sketchsql.query.walk import stored_columns
 
 if TYPE_CHECKING:
     from sketchsql.join import KeyGraph
@@ -122,16 +123,20 @@ class Scope:
             else None
         )
 
+    def width(self, query: q.Query) -> int:
+        """How many columns the query gives."""
+        if isinstance(query, q.Summary):
+            return len(query.functions)
+        items = query.items if isinstance(query, q.Select) else query.left.items
+        tables = [self.schema.table(item.table) for item in items if isinstance(item, q.Rows)]
+        return len(items) + sum(len(stored_columns(table)) - 1 for table in tables)
+
     def is_date(self, expression: q.Node) -> bool:
         if isinstance(expression, q.Arithmetic):
             moves = expression.operation in (q.Operation.ADD, q.Operation.SUBTRACT)
             return moves and self.is_date(expression.left) != self.is_date(expression.right)
         column = self.definition_of(expression)
         return isinstance(expression, q.Period) or (column is not None and column.type.is_temporal)
-
-
-def stored_columns(table: Table) -> tuple[q.Column, ...]:
-    return tuple(q.Column(table.name, column.name) for column in table.columns if not column.definition)
 
 
 def _stored_table(node: exp.Table, schema: Schema) -> Table:

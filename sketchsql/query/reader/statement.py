@@ -15,7 +15,7 @@ from sketchsql.query.reader.blocks import read_block
 from sketchsql.query.reader.derived import fold, from_first_subquery, has_window, inline_ctes, is_projection
 from sketchsql.query.reader.expressions import FUNCTIONS
 from sketchsql.query.reader.naming import with_names
-from sketchsql.query.reader.scope import Scope, Setting, stored_columns
+from sketchsql.query.reader.scope import Scope, Setting
 from sketchsql.query.reader.syntax import bare, bare_query, only_has, whole_number
 from sketchsql.query.reader.unsayable import Cause, Unsayable
 from sketchsql.query.writer.render import find_dialect
@@ -62,11 +62,14 @@ def parse(sql: str, dialect: str) -> exp.Expr:
         tokens = language.tokenize(sql)
         _check_joins_have_conditions(tokens)
         parsed = language.parser().parse(tokens, sql)
-    except SqlglotError as error:
+    # Its builders index into the arguments of functions, and fail in their own ways on too few.
+    except (SqlglotError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise Unsayable(Cause.SYNTAX, str(error).partition("\n")[0]) from None
     statements = [one for one in parsed if one and not isinstance(one, exp.Semicolon)]
     if len(statements) != 1:
         raise Unsayable(Cause.NOT_SELECT)
+    if broken := next((node for node in statements[0].walk() if node.error_messages()), None):
+        raise Unsayable(Cause.SYNTAX, f"{broken.key} lacks an argument")
     return statements[0]
 
 
@@ -188,7 +191,7 @@ def _compound(node: exp.SetOperation, outer: Scope) -> q.Compound:
     left, right = read_query(node.this, outer), read_query(node.expression, outer)
     if isinstance(left, q.Summary) or not isinstance(right, q.Select):
         raise Unsayable(Cause.SET_OPERATION, node)
-    if _width(left, outer) != _width(right, outer):
+    if outer.width(left) != outer.width(right):
         raise Unsayable(Cause.SYNTAX, "the two sides select different numbers of columns")
     if not right.limit:
         right = replace(right, order_by=())
@@ -202,14 +205,6 @@ def _compound(node: exp.SetOperation, outer: Scope) -> q.Compound:
         ]
         right = replace(right, order_by=tuple(keys))
     return _extended(left, _OPERATORS[type(node)], right)
-
-
-def _width(query: q.Select | q.Compound, scope: Scope) -> int:
-    items = query.items if isinstance(query, q.Select) else query.left.items
-    return sum(
-        len(stored_columns(scope.schema.table(item.table))) if isinstance(item, q.Rows) else 1
-        for item in items
-    )
 
 
 def _extended(chain: q.Select | q.Compound, operator: q.SetOperator, last: q.Select) -> q.Compound:

@@ -8,8 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import sqlglot
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sqlglot import exp
 
 from sketchsql.data.schema import Column, ColumnType, ForeignKey, Schema, Table
 from sketchsql.join import KeyGraph
@@ -186,16 +188,25 @@ WORDS = [
 
 def mistyped(rng):
     words = list(rng.choice(WORDS))
-    for _ in range(rng.randint(1, 2)):
-        other, place = rng.choice(WORDS), rng.randrange(len(words) + 1)
-        start = rng.randrange(len(other))
-        words[place : place + rng.randint(0, 2)] = other[start : start + rng.randint(0, 3)]
+    other, place = rng.choice(WORDS), rng.randrange(len(words))
+    start = rng.randrange(len(other))
+    removed, added = rng.choice([(1, 1), (1, 1), (1, 0), (0, 2), (3, 3), (0, len(other))])
+    words[place : place + removed] = other[start : start + added]
     return " ".join(words)
+
+
+def grafted(rng):
+    """One case with a part of another in it: nearly always valid SQL, and seldom sensible."""
+    host, donor = (sqlglot.parse_one(rng.choice(CASES).values[0]["sql"], "sqlite") for _ in range(2))
+    kind = rng.choice([exp.Condition, exp.Condition, exp.Select])
+    if places := list(host.find_all(kind)):
+        rng.choice(places).replace(rng.choice([*donor.find_all(kind), *places]).copy())
+    return host.sql("sqlite")
 
 
 @settings(max_examples=250)
 @given(st.randoms(use_true_random=True))
 def test_mistyped_sql_is_refused_or_read_to_something_that_runs(shop, shop_graph, rng):
     with contextlib.suppress(Unsayable):
-        written = plain_sql(read_sql(mistyped(rng), shop_graph), shop_graph)
+        written = plain_sql(read_sql(rng.choice([mistyped, grafted])(rng), shop_graph), shop_graph)
         assert shop.run(written, max_rows=1).columns
