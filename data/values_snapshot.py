@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from sketchsql.data.values_scan import Value
 from sketchsql.data.values_store import BACKWARDS
+from sketchsql.data.values_text import squash
 
 _AFTER_EVERY_LETTER = "\U0010ffff"
 _ABANDONED_AFTER_SECONDS = 3600
@@ -120,6 +121,16 @@ class Snapshot:
         sql = f"{within.format(2)} UNION ALL {within.format(3)}"
         rows = self._select(sql, len(word), head, tail, _AFTER_EVERY_LETTER)
         return sorted({found[:0:-1] if found[0] == BACKWARDS else found for (found,) in rows})
+
+    def texts_starting_with(self, squashed: str, most: int) -> list[str]:
+        # A key lacks its cell's ending, so it may also be shorter than what was typed.
+        shorter = self.find(squashed[:size] for size in range(1, len(squashed)))
+        sql = "SELECT DISTINCT value FROM cells WHERE key BETWEEN ?1 AND ?1 || ?2 LIMIT ?3"
+        cells = [entry.value for entry in shorter if entry.whole]
+        cells += [value for (value,) in self._select(sql, squashed, _AFTER_EVERY_LETTER, most)]
+        return sorted(
+            {cell for cell in cells if isinstance(cell, str) and squash(cell).startswith(squashed)}
+        )[:most]
 
     def cells_with(self, column: IndexedColumn, pieces: Sequence[str], most: int) -> list[Value]:
         """Cells whose key or text has one of the pieces in it. This reads the whole index."""

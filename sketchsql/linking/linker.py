@@ -12,6 +12,7 @@ from sketchsql.data.hints import Hints
 from sketchsql.data.schema import Schema
 from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_snapshot import Snapshot
+from sketchsql.data.values_text import squash
 from sketchsql.join import KeyGraph
 from sketchsql.linking.cells import CellFinder
 from sketchsql.linking.ground import Grounder, Grounding
@@ -84,6 +85,17 @@ class Linker:
     def words(self, item: q.Column | q.Rows) -> tuple[str, ...]:
         """The words that a model should read for a column or a table. Never empty."""
         return self._names.words[item]
+
+    def values_starting_with(self, prefix: str, most: int) -> list[str]:
+        """Text cells that complete what was typed, whatever their case, accents and punctuation."""
+
+        def search() -> list[str]:
+            snapshots = [self._index.outline()] if self._focus else self._index.snapshots()
+            return [
+                cell for snapshot in snapshots for cell in snapshot.texts_starting_with(squash(prefix), most)
+            ]
+
+        return self._index.mending(search) if squash(prefix) else []
 
     def link(self, question: str, today: date) -> Linking:
         """Raises InputError for a question past the limit."""

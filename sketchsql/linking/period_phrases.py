@@ -184,7 +184,7 @@ def _named_day(match: re.Match[str], now: Now) -> Period:
 @_phrase(rf"(?P<which>last|past|next|coming) {_UNIT}", before="(?:in|over|within|during|for) the ")
 @_phrase(rf"(?P<which>past|trailing) {_UNIT}")
 @_phrase(rf"(?P<which>last|past|previous|prior|trailing|recent|next|coming|upcoming) {_COUNT} {_UNIT}s?")
-@_phrase(rf"(?P<count>\d{{1,5}}) {_UNIT}s?", before="(?:within|in|for) ", after="(?!ago|old|of |or |from )")
+@_phrase(rf"(?P<count>\d{{1,3}}) {_UNIT}s?", before="(?:within|in|for) ", after="(?!ago|old|of |or |from )")
 def _rolling(match: re.Match[str], now: Now) -> Period:
     which = match.groupdict().get("which")
     is_ahead = (

@@ -178,6 +178,20 @@ def test_a_value_is_found_whatever_the_index_holds(path, limits):
     assert search.is_thorough
 
 
+@pytest.mark.parametrize("most", [1, 100], ids=["capped", "complete"])
+def test_look_ups_on_every_engine(engine, most):
+    database = engine.open(
+        """CREATE TABLE "order" ("full name" VARCHAR(20), share DECIMAL(3, 2));
+        INSERT INTO "order" VALUES ('Al', 0.1), ('Bo', 0.5), ('Cy', NULL), ('Zoë O''Neill', 1)""",
+        read="sqlite",
+    )
+    index = ValueIndex(database, [database.schema.tables], Limits(small_table=1, texts_per_column=most))
+    search = ColumnSearch(database, index, database.schema.table("order"), "full name")
+    assert search.spellings("zoe oneill") == ["Zoë O'Neill"]
+    assert index.snapshots()[0].column("order", "full name").complete == (most > 1)
+    assert index.snapshots()[0].column("order", "share").fractions
+
+
 def test_nearest_in_a_large_table(path):
     database = open_source(path)
     index = ValueIndex(database, [database.schema.tables], Limits(small_table=10))

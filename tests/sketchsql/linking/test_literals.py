@@ -67,6 +67,20 @@ def test_an_article_is_not_a_grade(found):
     assert column("products.grade") in found("products with grade a", LiteralKind.CELL)["a"].cells
 
 
+@pytest.mark.parametrize(
+    ("prefix", "cells"),
+    [
+        ("sao p", ["São Paulo"]),
+        ("books", ["Books"]),
+        ("anna", ["Ann Ali", "Anna Li"]),
+        ("hunt", []),
+        ("", []),
+    ],
+)
+def test_completion(shop, prefix, cells):
+    assert shop.linker.values_starting_with(prefix, 5) == cells
+
+
 def test_value_synonyms(shop_script, today):
     hints = Hints(value_synonyms={("Orders", "Status"): {"PEND": ("on hold",)}})
     linking = Context(open_script("shop", shop_script), hints).linker.link("orders on hold", today)
