@@ -11,7 +11,7 @@ from sketchsql.data.names import singular, split_identifier
 from sketchsql.data.schema import ColumnType, Schema
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
-from sketchsql.query.walk import named_tables, walk
+from sketchsql.query.walk import has_aggregate, named_tables, walk
 from sketchsql.query.writer.facts import type_of
 
 _FUNCTIONS = {
@@ -63,29 +63,34 @@ class _Reader:
     def query(self, query: q.Query) -> str:
         match query:
             case q.Select():
-                tables = named_tables(query)
+                tables = named_tables(replace(query, tables=()))
                 return replace(self, subject=tables[0] if len(tables) == 1 else None).block(query)
             case q.Compound(operator, left, right):
                 return f"{self.query(left)}; {_SET_OPERATORS[operator]} {self.query(right)}"
             case q.Summary(functions, source):
                 return f"{_listed(_FUNCTIONS[function] for function in functions)} of ({self.query(source)})"
 
-    def block(self, select: q.Select) -> str:
-        items = [item for item in select.items if item not in select.group_by]
-        groups = list(select.group_by) if items else []
-        # A thing's name beside its figures says what they are per, better than its key does.
-        if labels := [item for item in items if isinstance(item, q.Column) and groups]:
-            hidden = {key for key in groups if key not in select.items and self._is_key(key)}
-            if len(labels) < len(items):
-                items = [item for item in items if item not in labels]
-                groups = [*labels, *(key for key in groups if key not in hidden)]
-        text = "different " * select.distinct + _listed(map(self.value, items or select.items))
-        if self.subject and not any(isinstance(node, q.Rows) for item in select.items for node in walk(item)):
-            is_named = all(self._is_named(item) for item in items or select.items)
-            text += "" if is_named else f" of {_words(self.subject)}"
+    def shown(self, select: q.Select) -> str:
+        figures = [item for item in select.items if has_aggregate(item) or self._is_named(item)]
+        labels = [item for item in select.items if item not in figures]
+        # A thing's name says what its figures are per, so its key need not.
+        named = {table for item in labels for table in named_tables(item)}
+        keys = [key for key in select.group_by if key not in labels]
+        keys = [key for key in keys if not (self._is_key(key) and named.issuperset(named_tables(key)))]
+        items, groups = (
+            (figures, labels + keys) if figures and select.group_by else (list(select.items), keys)
+        )
+
+        text = "different " * select.distinct + _listed(map(self.value, items))
+        names_rows = any(isinstance(node, q.Rows) for item in items for node in walk(item))
+        if self.subject and not names_rows and not all(map(self._is_named, items)):
+            text += f" of {_words(self.subject)}"
         if select.tables:
             text += f" with {_listed(map(_words, select.tables))}"
-        clauses = [text + (f" per {_listed(map(self.group, groups))}" if groups else "")]
+        return f"{text} per {_listed(map(self.group, groups))}" if groups else text
+
+    def block(self, select: q.Select) -> str:
+        clauses = [self.shown(select)]
         if select.where:
             clauses.append(f"where {self.condition(select.where)}")
         if select.having:
@@ -105,7 +110,8 @@ class _Reader:
         by = ", then ".join([self.value(keys[0].expression), *sorts[1:]])
         if limit.count == 1:
             return [f"with the {self._end(keys[0])} {by}{each}"]
-        return [f"{self._end(keys[0])} {limit.count} by {by}{each}"]
+        is_evident = [key.expression for key in keys] == list(filter(has_aggregate, select.items))
+        return [f"{self._end(keys[0])} {limit.count}{'' if is_evident else f' by {by}'}{each}"]
 
     def _end(self, key: q.SortKey) -> str:
         if type_of(key.expression, self.schema) is ColumnType.TEXT and isinstance(key.expression, q.Column):
@@ -224,6 +230,9 @@ class _Reader:
                 return self.test(q.Within(left, right), negated)
             if isinstance(right, q.Flag) and self._is_named(left):
                 return f"it is {'not ' * (negated == right.value)}{self.value(left)}"
+        if isinstance(right, q.Period) and comparator in (q.Comparator.GE, q.Comparator.LE):
+            within = self.test(q.Within(left, right), negated=False)
+            return f"{within} or {'later' if comparator is q.Comparator.GE else 'earlier'}"
         is_date = isinstance(right, q.Period) or type_of(left, self.schema).is_temporal
         verb = (_COMPARATORS | _DATE_COMPARATORS if is_date else _COMPARATORS)[comparator]
         return f"{self.value(left)} {verb} {self._against(left, right)}"

@@ -8,6 +8,8 @@ from sketchsql.join import KeyGraph
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
 from sketchsql.query.named import expand
+from sketchsql.query.rewrites.closed_types import compare_closed_types_as_text
+from sketchsql.query.rewrites.counts_in_lists import wrap_counts_before_in
 from sketchsql.query.rewrites.division import divide_exactly
 from sketchsql.query.rewrites.empty_groups import include_empty_groups
 from sketchsql.query.rewrites.empty_sums import sum_nothing_to_zero
@@ -28,6 +30,7 @@ from sketchsql.query.rewrites.semi_joins import filter_without_joining
 from sketchsql.query.rewrites.separate_totals import separate_totals
 from sketchsql.query.rewrites.spellings import match_all_spellings
 from sketchsql.query.rewrites.starting_table import choose_starting_table
+from sketchsql.query.rewrites.stored_cells import list_cells_as_stored
 from sketchsql.query.rewrites.stored_dates import read_stored_dates
 from sketchsql.query.rewrites.stored_numbers import read_stored_numbers
 from sketchsql.query.rewrites.text_matching import match_text_literally
@@ -53,6 +56,7 @@ PLAN_REWRITES = (
     take_rows_once,
     keep_ties,
     order_by_time,
+    list_cells_as_stored,
 )
 SQL_REWRITES = (
     read_stored_numbers,
@@ -61,7 +65,9 @@ SQL_REWRITES = (
     divide_exactly,
     sum_nothing_to_zero,
     match_text_literally,
+    compare_closed_types_as_text,
     exclude_despite_nulls,
+    wrap_counts_before_in,
     count_blank_as_missing,
     reject_made_up_rows,
     sort_missing_last,

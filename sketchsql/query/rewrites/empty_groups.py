@@ -8,7 +8,6 @@ from sketchsql.join.roles import qualifier
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.rewrites.grain import grain_of, thing_of
-from sketchsql.query.rewrites.optional_joins import needed_by
 from sketchsql.query.walk import named_tables
 from sketchsql.query.writer.facts import aggregates_of, row_tables, tables_of
 from sketchsql.query.writer.joins import branch, spanning
@@ -30,10 +29,9 @@ def include_empty_groups(plan: Plan, setting: Setting) -> Plan:
         own = [part for part in where if inside.intersection(named_tables(part))]
         if not measured or inside.intersection(row_tables(select)):
             continue
-        # ON cannot see a table that a later LEFT JOIN brings in.
         asked = spanning(tree, tables_of(own)) - above
-        if not asked <= inside & needed_by(all_of(own), tree) | {step.table} or asked.intersection(outer):
-            continue
+        if not asked <= inside or asked.intersection(outer):
+            continue  # a condition spans two branches, so neither can take it
         if own and any(grain <= above for grain in grains.values()):
             continue  # the conditions also choose which of the rows above are measured
         has_sibling = any(grain - inside - above for grain in grains.values() if not grain & inside)

@@ -28,6 +28,8 @@ def settle_loose_values(plan: Plan, setting: Setting) -> Plan:
 
     shown = grouping_keys(setting.spelled_out(select.items))
     if any(map(varies, shown)):
+        if listing := _rows_of_chosen_groups(select):
+            return replace(plan, select=listing)
         select = _row_of_the_extreme(select)
     order_by = tuple(
         _by_group(key)
@@ -46,6 +48,16 @@ def settle_loose_values(plan: Plan, setting: Setting) -> Plan:
         *(c for t in owners for c in setting.stored_columns(t)),
     )
     return replace(plan, select=replace(select, group_by=tuple(dict.fromkeys(keys)), order_by=order_by))
+
+
+def _rows_of_chosen_groups(select: q.Select) -> q.Select | None:
+    """Where groups are only there to choose rows ("people in the commonest town"), splitting them would not do."""
+    chooses = select.limit == q.Limit(1) if select.order_by else select.having and not select.limit
+    if not chooses or len(select.group_by) != 1 or any(map(has_aggregate, select.items)):
+        return None
+    groups = replace(select, items=select.group_by, distinct=False)
+    where = all_of([select.where, q.InQuery(select.group_by[0], groups)])
+    return q.Select(select.items, where, distinct=True, tables=select.tables)
 
 
 def _row_of_the_extreme(select: q.Select) -> q.Select:

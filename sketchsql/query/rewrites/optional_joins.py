@@ -34,7 +34,7 @@ def keep_unmatched_rows(plan: Plan, setting: Setting) -> Plan:
     demanded = _demanded(plan, setting)
     for table, asked in plan.outer.items():
         inside = branch(tree, tree.path(tree.root, table)[-1]).tables
-        demanded |= needed_by(asked, tree).intersection(inside)
+        demanded |= _needed_by(asked, tree).intersection(inside)
     for step in reversed(tree.steps):
         if step.table in demanded and step.table not in plan.outer:
             demanded.add(step.parent)
@@ -52,7 +52,7 @@ def keep_unmatched_rows(plan: Plan, setting: Setting) -> Plan:
 def _demanded(plan: Plan, setting: Setting) -> set[str]:
     """The tables without a row of which a row of the join is of no use."""
     select, tree = plan.select, plan.joins
-    demanded = {*select.tables, *needed_by(select.where, tree)}
+    demanded = {*select.tables, *_needed_by(select.where, tree)}
     if select.group_by and thing_of(plan, setting) != tree.root:
         demanded.update(tables_of(select.group_by))
     if aggregates := aggregates_of(select):
@@ -65,15 +65,15 @@ def _demanded(plan: Plan, setting: Setting) -> set[str]:
     return demanded if tree.root in shown else demanded.union(shown[:1])
 
 
-def needed_by(condition: q.Condition | None, tree: JoinTree) -> set[str]:
+def _needed_by(condition: q.Condition | None, tree: JoinTree) -> set[str]:
     """The tables that must have a row for the condition to hold."""
     match condition:
         case None:
             return set()
         case q.And(parts):
-            return set.union(*(needed_by(part, tree) for part in parts))
+            return set.union(*(_needed_by(part, tree) for part in parts))
         case q.Or(parts):
-            return set.intersection(*(needed_by(part, tree) for part in parts))
+            return set.intersection(*(_needed_by(part, tree) for part in parts))
     if _holds_without_a_row(condition):
         return spanning(tree, _child_tables_behind(condition, tree))
     return spanning(tree, named_tables(condition))

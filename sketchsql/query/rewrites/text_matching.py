@@ -24,6 +24,8 @@ def match_text_literally(node: q.Node, sql: Sql, block: Block) -> Sql:
     if not isinstance(node, q.TextMatch):
         return sql
     dialect, value, text, pattern = block.setting.dialect, sql.this, node.text.value, PATTERNS[node.position]
+    if isinstance(node.left, q.Column):
+        value = block.source.column(node.left)  # its text, not the number or date that is read from it
     if dialect == "sqlite" and any(
         not letter.isascii() and letter.lower() != letter.upper() for letter in text
     ):

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from sketchsql.query.writer.block import Block
 
 NATIVE_MEDIAN = frozenset({"postgres", "duckdb", "snowflake", "oracle", "databricks"})
+NULL_FOR_ZERO_DIVISOR = frozenset({"sqlite", "mysql"})  # and MariaDB mistakes NULLIF of a count in HAVING
 _EXACT_AVERAGE = frozenset({"sqlite", "postgres", "duckdb"})
 _FUNCTIONS: dict[q.Function, type[Sql]] = {
     q.Function.COUNT: exp.Count,
@@ -76,7 +77,11 @@ def _combined(function: q.Function, parts: list[Sql], dialect: str) -> Sql:
     """An aggregate, from the partial ones of a rollup."""
     if function is q.Function.AVG:
         total, count = (exp.Sum(this=part) for part in parts)
-        return binary(exp.Div, cast(total, "DOUBLE"), unless_equal(count, 0))
+        return binary(
+            exp.Div,
+            cast(total, "DOUBLE"),
+            count if dialect in NULL_FOR_ZERO_DIVISOR else unless_equal(count, 0),
+        )
     if function is q.Function.COUNT:
         counted = or_else(exp.Sum(this=parts[0]), 0)
         return counted if dialect == "sqlite" else cast(counted, "BIGINT")

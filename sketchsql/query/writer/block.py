@@ -82,8 +82,9 @@ class Block:
         return select
 
     def _output(self, item: q.Expression) -> Sql:
-        is_link = isinstance(item, q.Column) and item in self.plan.link
-        return self.source.column(item) if is_link else self.write(item)  # type: ignore[arg-type]
+        if isinstance(item, q.Column) and (item in self.plan.link or item in self.plan.as_stored):
+            return self.source.column(item)
+        return self.write(item)
 
     def _named_items(self, names: Sequence[str] | None) -> list[tuple[Sql, str]]:
         # `*` is spelled out, because it would also bring the columns that the hints hide.
@@ -113,31 +114,42 @@ class Block:
         shown = self.setting.spelled_out(self.plan.select.items)
         return any(key.expression not in shown for key in self.plan.select.order_by)
 
-    def _numbered(self, select: Sql, names: Sequence[str] | None, number: Sql) -> tuple[Stage, Sql]:
-        """The block as a derived table in which a window function numbers the rows, and that number."""
-        stage = Stage(self.source, select, self.statement)
-        stage.outer.set("expressions", [stage.add(value, name) for value, name in self._named_items(names)])
-        return stage, stage.add(number, "place")
+    def _numbered(
+        self, select: Sql, names: Sequence[str] | None, function: Sql, partition: list[Sql]
+    ) -> tuple[Stage, Sql]:
+        """The block as a derived table in which a window function numbers the rows, and that number.
+
+        On return, `partition` is in terms that the derived table can use.
+        """
+        stage, items = Stage(self.source, select, self.statement), self._named_items(names)
+        order = self._sort_keys() or [self.statement.ordered(key.copy()) for key in partition]
+        if self.setting.dialect == "mysql" and self.plan.select.having:
+            # MariaDB gets HAVING wrong in a SELECT that also has a window function.
+            items = [(stage.add(value, name), name) for value, name in items]
+            partition[:] = [stage.add(key, "part") for key in partition]
+            for key in order:
+                key.set("this", stage.add(key.this, "sort_key"))
+            stage = Stage(stage, stage.outer, self.statement)
+        stage.outer.set("expressions", [stage.add(value, name) for value, name in items])
+        return stage, stage.add(window(function, partition, order), "place")
 
     def _distinct_by_first_place(self, select: Sql, names: Sequence[str] | None) -> Sql:
-        stage, place = self._numbered(select, names, window(exp.RowNumber(), [], self._sort_keys()))
+        stage, place = self._numbered(select, names, exp.RowNumber(), [])
         stage.outer.set("group", exp.Group(expressions=[item.copy() for item in stage.outer.expressions]))
         stage.outer.set("order", exp.Order(expressions=[self.statement.ordered(exp.Min(this=place))]))
         return stage.outer
 
     def _first_by_rank(self, select: Sql, limit: q.Limit, names: Sequence[str] | None) -> Sql:
         """This is how to keep ties, or some rows of each group."""
-        block, statement = self.plan.select, self.statement
-        partition = [self.write(limit.per)] if limit.per else []
-        order = self._sort_keys() or [statement.ordered(key.copy()) for key in partition]
-        number = window(exp.Rank() if self.plan.keep_ties else exp.RowNumber(), partition, order)
-        stage, place = self._numbered(select, names, number)
+        block, partition = self.plan.select, [self.write(limit.per)] if limit.per else []
+        function = exp.Rank() if self.plan.keep_ties else exp.RowNumber()
+        stage, place = self._numbered(select, names, function, partition)
         outer, items = stage.outer, self.setting.spelled_out(block.items)
         add_filter(outer, binary(exp.EQ if limit.count == 1 else exp.LTE, place, limit.count))
         outer.set("distinct", exp.Distinct() if block.distinct else None)
         if limit.per and (limit.per in items or not block.distinct):
             shown = outer.expressions[items.index(limit.per)].copy() if limit.per in items else None
-            keys = [shown or stage.add(self.write(limit.per), "part")]
+            keys = [shown or stage.add(partition[0].copy(), "part")]
             keys += [] if block.distinct or limit.count == 1 else [place.copy()]
-            outer.set("order", exp.Order(expressions=[statement.ordered(key) for key in keys]))
+            outer.set("order", exp.Order(expressions=[self.statement.ordered(key) for key in keys]))
         return outer

@@ -55,7 +55,8 @@ _ALSO_RESERVED = {
     "duckdb": """anti asof at by columns describe generated glob lambda map pivot pivot_longer pivot_wider positional qualify semi show
         struct summarize try_cast unpack unpivot""",
     "mysql": """conversion current_role delete_domain_id do_domain_ids ignore_domain_ids offset page_checksum parse_vcol_expr
-        portion ref_system_id returning stats_auto_recalc stats_persistent stats_sample_pages to_date vector""",
+        portion ref_system_id returning stats_auto_recalc stats_persistent stats_sample_pages
+        master_demote_to_replica master_demote_to_slave sql_buffer_result sql_cache sql_no_cache to_date vector""",
 }
 
 

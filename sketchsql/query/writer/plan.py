@@ -40,6 +40,10 @@ class Plan:
     once_per: tuple[str, ...] = ()
     """The same for a listing."""
     keep_ties: bool = False
+    is_result: bool = False
+    """The block's rows go to the user, not into another block."""
+    as_stored: tuple[q.Column, ...] = ()
+    """Items that are shown without conversion."""
 
     def changed(self, **clauses: Any) -> Plan:
         return replace(self, select=replace(self.select, **clauses))

@@ -10,7 +10,8 @@ from sqlglot import exp
 from sketchsql.data.schema import Table
 from sketchsql.join import JoinStep
 from sketchsql.query import tree as q
-from sketchsql.query.writer.joins import key_columns
+from sketchsql.query.writer.facts import tables_of
+from sketchsql.query.writer.joins import key_columns, spanning
 from sketchsql.query.writer.names import unused
 from sketchsql.query.writer.plan import Plan
 from sketchsql.query.writer.syntax import Sql, add_filter, binary, cast, chain, row_of, window
@@ -48,13 +49,19 @@ class Tables:
     def select_from(self, write: Callable[[q.Condition], Sql]) -> Sql:
         """A SELECT that has this FROM, its branches' filters, and nothing else yet."""
         plan, root = self.plan, self.plan.joins.root
-        # Inner joins beneath a LEFT JOIN stand or fall with it, so they go in parentheses with its table.
+        # A LEFT JOIN takes into its parentheses the inner joins beneath it, and whatever its ON asks about.
         head_of = {root: root}
-        inner: dict[str, list[Sql]] = {table: [] for table in (root, *plan.outer)}
+        inner: dict[str, list[Sql]] = {root: []}
         for step in plan.joins.steps:
-            head = head_of[step.table] = step.table if step.table in plan.outer else head_of[step.parent]
-            if head != step.table:
-                inner[head].append(exp.Join(this=self._table(step.table), on=chain(exp.And, self._on(step))))
+            head = head_of[step.parent]
+            is_outer = step.table in plan.outer
+            if is_outer and step.table not in spanning(plan.joins, tables_of([plan.outer.get(head)])):
+                head_of[step.table], inner[step.table] = step.table, []
+            else:
+                head_of[step.table], on = head, chain(exp.And, self._on(step))
+                inner[head].append(
+                    exp.Join(this=self._table(step.table), side="LEFT" if is_outer else None, on=on)
+                )
         filters: dict[str, list[Sql]] = {table: [] for table in inner}
         for step, branch in plan.filters.items():
             keys = row_of([self.column(column) for column in key_columns(step)[0]])
@@ -62,7 +69,7 @@ class Tables:
             filters[head_of[step.parent]].append(exp.In(this=keys, query=members))
 
         select = exp.Select(from_=exp.From(this=self._table(root)), joins=inner[root])
-        for step in (step for step in plan.joins.steps if step.table in plan.outer):
+        for step in (step for step in plan.joins.steps if step.table in inner):
             table, asked = self._table(step.table), plan.outer[step.table]
             if inner[step.table]:
                 table.set("joins", inner[step.table])
@@ -113,7 +120,7 @@ class Stage:
         self.alias = statement.alias("rows")
         self.outer: Sql = exp.Select(from_=exp.From(this=statement.derived(select, self.alias)))
         self._passed: dict[q.Column, str] = {}
-        self._taken: set[str] = set()
+        self._taken = {"true", "false"}  # SQLite drops these names in a derived table
 
     def column(self, column: q.Column) -> Sql:
         if column not in self._passed:

@@ -26,7 +26,7 @@ _SET_OPERATORS = {
 
 
 def write_statement(query: q.Query, setting: Setting) -> str:
-    return render(Statement(setting).write(query), setting.dialect)
+    return render(Statement(setting).write(query, is_result=True), setting.dialect)
 
 
 class Statement:
@@ -34,13 +34,13 @@ class Statement:
         self.setting = setting
         self._aliases: set[str] = set()
 
-    def write(self, query: q.Query, names: Sequence[str] | None = None) -> Sql:
+    def write(self, query: q.Query, names: Sequence[str] | None = None, is_result: bool = False) -> Sql:
         """`names`, if given, are those of the query's columns."""
         query = self.setting.rewritten(query)
         match query:
             case q.Select():
                 joins = self.setting.graph.join_tree(named_tables(query))
-                return self.write_plan(Plan(query, joins), names)
+                return self.write_plan(Plan(query, joins, is_result=is_result), names)
             case q.Compound():
                 return self._compound(query, names)
             case q.Summary():
