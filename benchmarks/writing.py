@@ -1,4 +1,4 @@
-"""How fast SQL is written from Spider's queries, whether it runs, and how often the safe SQL changes the rows.
+"""How fast SQL is written from Spider's queries, whether it runs, and how often safe SQL changes the rows.
 
 Usage: python benchmarks/writing.py [DATA_FOLDER] [--split dev] [--every N] [--show]
 """

@@ -43,8 +43,9 @@ from sketchsql.query.writer.statement import write_statement
 
 NODE_REWRITES = (compare_things_not_names, widen_to_periods, match_all_spellings, compare_with_all_values)
 PLAN_REWRITES = (
-    settle_loose_values,
     group_by_identity,
+    settle_loose_values,
+    group_by_identity,  # again, for the names that have just become grouping keys
     separate_totals,
     choose_starting_table,
     keep_rows_that_play_the_role,

@@ -27,4 +27,4 @@ def divide_exactly(node: q.Node, sql: Sql, block: Block) -> Sql:
 
 
 def _bare(sql: Sql) -> Sql:
-    return sql.this if isinstance(sql, exp.Paren) else sql  # type: ignore[no-any-return]
+    return sql.this if isinstance(sql, exp.Paren) else sql

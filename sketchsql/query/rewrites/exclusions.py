@@ -27,6 +27,7 @@ def exclude_despite_nulls(node: q.Node, sql: Sql, block: Block) -> Sql:
 
 def _guarded(test: q.Related | q.InQuery, membership: Sql, block: Block) -> Sql:
     setting = block.setting
+    own: tuple[q.Expression, ...]
     if isinstance(test, q.Related):
         own, others = related_keys(test, setting)
         has_null_members = any(map(setting.is_nullable, others))

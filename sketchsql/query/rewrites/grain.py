@@ -11,7 +11,7 @@ from sketchsql.query.writer.facts import (
     aggregates_of,
     tables_of,
 )
-from sketchsql.query.writer.joins import fixed_by, spanning
+from sketchsql.query.writer.joins import fixed_by, key_columns, spanning
 from sketchsql.query.writer.plan import Plan, Setting
 
 
@@ -41,7 +41,9 @@ def identified_tables(plan: Plan, setting: Setting) -> list[str]:
 
 def fixed_in_groups(plan: Plan, setting: Setting) -> set[str]:
     """The tables that have one row in each group."""
-    return fixed_by(plan.joins, identified_tables(plan, setting))
+    edges = (edge for step in plan.joins.steps for edge in (step, step.reversed()) if not edge.to_many)
+    keyed = [edge.table for edge in edges if set(key_columns(edge)[0]) <= set(plan.select.group_by)]
+    return fixed_by(plan.joins, {*identified_tables(plan, setting), *keyed})
 
 
 def thing_of(plan: Plan, setting: Setting) -> str | None:

@@ -51,7 +51,7 @@ def settle_loose_values(plan: Plan, setting: Setting) -> Plan:
 
 
 def _rows_of_chosen_groups(select: q.Select) -> q.Select | None:
-    """Where groups are only there to choose rows ("people in the commonest town"), splitting them would not do."""
+    """Groups that only choose rows, as in "people in the commonest town", must not be split."""
     chooses = select.limit == q.Limit(1) if select.order_by else select.having and not select.limit
     if not chooses or len(select.group_by) != 1 or any(map(has_aggregate, select.items)):
         return None

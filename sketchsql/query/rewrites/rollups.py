@@ -37,7 +37,10 @@ def _rolled_up(plan: Plan, step: JoinStep, setting: Setting) -> Plan:
         return plan  # in WHERE, they also choose rows that the branch has no part in
 
     link, pieces = key_columns(step)[1], {each: _parts(each) for each in measured}
-    items = (*link, *dict.fromkeys(part for each in pieces.values() for part in each))
+    items: tuple[q.Expression, ...] = (
+        *link,
+        *dict.fromkeys(part for each in pieces.values() for part in each),
+    )
     rollup = Plan(
         q.Select(items, all_of([*own, plan.outer.get(step.table)]), group_by=link),
         side,

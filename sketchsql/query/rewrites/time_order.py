@@ -11,7 +11,7 @@ def order_by_time(plan: Plan, setting: Setting) -> Plan:
     if select.order_by or plan.once_per or (select.limit and select.limit.per):
         return plan
     keys = select.items if select.distinct else select.group_by
-    times = [key for key in keys if isinstance(key, q.DateBucket | q.DatePart)]
+    times: list[q.Expression] = [key for key in keys if isinstance(key, q.DateBucket | q.DatePart)]
     times = times or [
         key for key in keys[:1] if isinstance(key, q.Column) and setting.type_of(key).is_temporal
     ]

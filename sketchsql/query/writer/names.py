@@ -48,15 +48,22 @@ def _sqlite_reads_bare(word: str) -> bool:
 
 # What the engines that we run on reserve, beyond the words that sqlglot knows them to.
 _ALSO_RESERVED = {
-    "postgres": """authorization binary collation concurrently cross current_catalog current_date current_role
-        current_schema current_time current_timestamp current_user freeze full grant ilike inner is isnull join left
-        like localtime localtimestamp natural notnull outer overlaps right session_user similar system_user
-        tablesample user verbose""",
-    "duckdb": """anti asof at by columns describe generated glob lambda map pivot pivot_longer pivot_wider positional qualify semi show
-        struct summarize try_cast unpack unpivot""",
-    "mysql": """conversion current_role delete_domain_id do_domain_ids ignore_domain_ids offset page_checksum parse_vcol_expr
-        portion ref_system_id returning stats_auto_recalc stats_persistent stats_sample_pages
-        master_demote_to_replica master_demote_to_slave sql_buffer_result sql_cache sql_no_cache to_date vector""",
+    "postgres": """
+        authorization binary collation concurrently cross current_catalog current_date current_role
+        current_schema current_time current_timestamp current_user freeze full grant ilike inner is isnull
+        join left like localtime localtimestamp natural notnull outer overlaps right session_user similar
+        system_user tablesample user verbose
+    """,
+    "duckdb": """
+        anti asof at by columns describe generated glob lambda map pivot pivot_longer pivot_wider positional
+        qualify semi show struct summarize try_cast unpack unpivot
+    """,
+    "mysql": """
+        conversion current_role delete_domain_id do_domain_ids ignore_domain_ids master_demote_to_replica
+        master_demote_to_slave offset page_checksum parse_vcol_expr portion ref_system_id returning
+        sql_buffer_result sql_cache sql_no_cache stats_auto_recalc stats_persistent stats_sample_pages
+        to_date vector
+    """,
 }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sketchsql.data.schema import Column, ColumnType, Schema
@@ -110,7 +111,7 @@ class Setting:
             for key in self.schema.foreign_keys
             if key.target == table and not key.target_repeats
         )
-        names = found.primary_key or next(unique, None) or next(targets, ())
+        names = found.primary_key or next(chain(unique, targets), ())
         return tuple(q.Column(table, name) for name in names)
 
     def type_of(self, node: q.Node) -> ColumnType:

@@ -43,8 +43,7 @@ class Statement:
                 return self.write_plan(Plan(query, joins, is_result=is_result), names)
             case q.Compound():
                 return self._compound(query, names)
-            case q.Summary():
-                return write_summary(query, self, names)
+        return write_summary(query, self, names)
 
     def write_plan(self, plan: Plan, names: Sequence[str] | None = None) -> Sql:
         for rewrite in (make_legal, *self.setting.plan_rewrites):

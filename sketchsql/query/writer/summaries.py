@@ -29,8 +29,8 @@ class _Derived:
 def write_summary(summary: q.Summary, statement: Statement, names: Sequence[str] | None) -> Sql:
     setting, functions = statement.setting, summary.functions
     if setting.spider_form and functions == (q.Function.COUNT,) and not names:
-        rows = exp.Subquery(this=statement.write(summary.source))
-        return exp.Select(expressions=[exp.Count(this=exp.Star())], from_=exp.From(this=rows))
+        unnamed = exp.Subquery(this=statement.write(summary.source))
+        return exp.Select(expressions=[exp.Count(this=exp.Star())], from_=exp.From(this=unnamed))
 
     columns = statement.distinct_names(summary.source)
     rows = statement.derived(statement.write_unordered(summary.source, columns), statement.alias("q"))
@@ -42,6 +42,7 @@ def write_summary(summary: q.Summary, statement: Statement, names: Sequence[str]
         select, value = stage.outer, stage.column(q.Column("", columns[-1]))
 
     taken: set[str] = set()
+    result: Sql
     for place, function in enumerate(functions):
         if function is q.Function.COUNT:
             result, name = exp.Count(this=exp.Star()), "row_count"

@@ -121,7 +121,7 @@ def script_for(dialect, folder):
     keys = re.findall(
         r"ALTER TABLE (\w+) ADD CONSTRAINT \w+\s+(FOREIGN KEY .*?\) REFERENCES \w+ \(\w+\))", text
     )
-    tables = {name: columns for name, columns in re.findall(r"(?s)CREATE TABLE (\w+)\s*\((.*?)\n\);", text)}
+    tables = dict(re.findall(r"(?s)CREATE TABLE (\w+)\s*\((.*?)\n\);", text))
     parents = {
         name: [key.split()[-2] for table, key in keys if table == name and f" {name} " not in key]
         for name in tables

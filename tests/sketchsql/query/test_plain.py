@@ -59,7 +59,8 @@ PLAIN = {
     "SELECT loss FROM refunds WHERE (sale_id, line_no) IN (SELECT sale_id, line_no FROM sale_lines)": select(
         "refunds.loss", where=q.Related("refunds", "sale_lines")
     ),
-    f"SELECT T1.name FROM {JOINED} EXCEPT SELECT T3.name FROM shops AS T3 JOIN repairs AS T4 ON T3.shop_id = T4.shop_id": q.Compound(
+    f"SELECT T1.name FROM {JOINED} EXCEPT SELECT T3.name FROM shops AS T3 JOIN repairs AS T4 ON "
+    "T3.shop_id = T4.shop_id": q.Compound(
         q.SetOperator.EXCEPT, select(NAME, tables=("sales",)), select(NAME, tables=("repairs",))
     ),
     "SELECT COUNT(*) FROM (SELECT tier FROM shops GROUP BY tier)": q.Summary(
@@ -76,9 +77,8 @@ SAFE = {
     "SELECT name FROM shops WHERE rent = (SELECT MAX(rent) AS max_rent FROM shops)": select(
         NAME, order=[down("shops.rent")], limit=1
     ),
-    "SELECT s.tier, SUM(s2.amount) AS total_amount FROM shops AS s JOIN sales AS s2 ON s.shop_id = s2.shop_id GROUP BY s.tier": select(
-        "shops.tier", total("sales.amount"), per=["shops.tier"]
-    ),
+    "SELECT s.tier, SUM(s2.amount) AS total_amount FROM shops AS s JOIN sales AS s2 ON "
+    "s.shop_id = s2.shop_id GROUP BY s.tier": select("shops.tier", total("sales.amount"), per=["shops.tier"]),
     "SELECT SUM(rent) AS total_rent FROM shops WHERE shop_id IN (SELECT shop_id FROM sales)": select(
         total("shops.rent"), tables=("sales",)
     ),

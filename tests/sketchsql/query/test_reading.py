@@ -63,7 +63,8 @@ READINGS = {
     "different country of customers, sorted by country (A first)": select(
         COUNTRY, distinct=True, order=[up(COUNTRY)]
     ),
-    "total invoice amount as a percentage of overall total invoice amount per customer country, keeping those where number of invoices is above 20,000": select(
+    "total invoice amount as a percentage of overall total invoice amount per customer "
+    "country, keeping those where number of invoices is above 20,000": select(
         COUNTRY,
         percent(SPEND, total(AMOUNT, overall=True)),
         per=[COUNTRY],
@@ -74,7 +75,8 @@ READINGS = {
         lowest(DAY),
         where=within(DAY, "2025-04-01", "2025-06-30"),
     ),
-    'name of customers, where is member is yes and (name does not start with "A" or country is missing)': select(
+    'name of customers, where is member is yes and (name does not start with "A" or '
+    "country is missing)": select(
         NAME,
         where=q.And(
             (
@@ -83,7 +85,8 @@ READINGS = {
             )
         ),
     ),
-    "amount of invoices, where amount is above (average amount of invoices) and weekday of date is Saturday or Sunday": select(
+    "amount of invoices, where amount is above (average amount of invoices) and weekday of "
+    "date is Saturday or Sunday": select(
         AMOUNT,
         where=q.And(
             (

@@ -69,8 +69,10 @@ def test_starts_and_ends(notes):
 @pytest.fixture(scope="session")
 def crates(answering):
     return answering(
-        """CREATE TABLE crates (crate_id INT, price VARCHAR(20), state VARCHAR(20), is_sealed VARCHAR(5), zip VARCHAR(9));
-        INSERT INTO crates VALUES (1, '9', 'Lost', 'Y', '12'), (2, '$1,200.50', 'LOST', 'yes', '9'), (3, ' 80', 'found', 'N', '7'),
+        """CREATE TABLE crates (
+            crate_id INT, price VARCHAR(20), state VARCHAR(20), is_sealed VARCHAR(5), zip VARCHAR(9));
+        INSERT INTO crates VALUES
+            (1, '9', 'Lost', 'Y', '12'), (2, '$1,200.50', 'LOST', 'yes', '9'), (3, ' 80', 'found', 'N', '7'),
             (4, '-$3', 'found', 'no', NULL), (5, 'n/a', NULL, NULL, NULL), (6, '', 'lost', 'Y', NULL)"""
     )
 

@@ -75,7 +75,8 @@ def test_every_keyword_of_the_engine_serves_as_a_name(random_shops, engine):
 @pytest.mark.parametrize("dialect", ["postgres", "duckdb"])
 def test_tables_of_one_name_in_two_schemas(engine_named, dialect):
     script = "".join(
-        f"CREATE SCHEMA {space}; CREATE TABLE {space}.stock (units INT); INSERT INTO {space}.stock VALUES ({units});"
+        f"CREATE SCHEMA {space}; CREATE TABLE {space}.stock (units INT);"
+        f"INSERT INTO {space}.stock VALUES ({units});"
         for space, units in (("north", 3), ("south", 5))
     )
     database = Answering(engine_named(dialect).open(script))
@@ -87,7 +88,7 @@ def test_tables_of_one_name_in_two_schemas(engine_named, dialect):
 
 def test_a_view_is_queried_like_a_table(answering):
     database = answering(
-        "CREATE TABLE t (n INT); INSERT INTO t VALUES (3), (4); CREATE VIEW big AS SELECT n FROM t WHERE n > 3"
+        "CREATE TABLE t (n INT); INSERT INTO t VALUES (3), (4);CREATE VIEW big AS SELECT n FROM t WHERE n > 3"
     )
     assert database.rows(select(count("big"))) == [(1,)]
 
