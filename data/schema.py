@@ -89,6 +89,15 @@ class ForeignKey:
     target_repeats: bool = field(default=False, compare=False)
     """The target's columns turn out not to be unique, which SQLite and MySQL allow."""
 
+    def to_json(self) -> dict[str, object]:
+        return {
+            "table": self.table,
+            "columns": list(self.columns),
+            "target": self.target,
+            "target_columns": list(self.target_columns),
+            "inferred": self.inferred,
+        }
+
 
 @dataclass(frozen=True)
 class Schema:
