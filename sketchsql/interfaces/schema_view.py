@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from sketchsql.data.names import split_identifier
@@ -18,14 +18,14 @@ def schema_json(schema: Schema, notes: Sequence[str] = ()) -> dict[str, Any]:
         "name": schema.name,
         "tables": [_table_json(table) for table in schema.tables if not table.role_of],
         "foreign_keys": [
-            _key_json(key) for key in schema.foreign_keys if not schema.table(key.target).role_of
+            key_json(key) for key in schema.foreign_keys if not schema.table(key.target).role_of
         ],
         "roles": [
             {
                 "name": role.name,
                 "table": role.role_of,
                 "synonyms": list(role.synonyms),
-                "keys": [{"table": key.table, "columns": list(key.columns)} for key in keys_to[role.name]],
+                "keys": [key_json(key) for key in keys_to[role.name]],
             }
             for role in schema.tables
             if role.role_of
@@ -34,19 +34,18 @@ def schema_json(schema: Schema, notes: Sequence[str] = ()) -> dict[str, Any]:
     }
 
 
-def schema_text(schema: Schema) -> str:
+def schema_text(schema: Schema, only: Container[str] | None = None) -> str:
     """A paragraph for each table, then one for the roles. Safe to print on a terminal."""
     keys_from: dict[str, list[ForeignKey]] = defaultdict(list)
     for key in schema.foreign_keys:
         if not schema.table(key.target).role_of:
             keys_from[key.table].append(key)
-    paragraphs = [
-        [*_table_lines(table, keys_from[table.name])] for table in schema.tables if not table.role_of
-    ]
+    shown = [table for table in schema.tables if only is None or (table.role_of or table.name) in only]
+    paragraphs = [[*_table_lines(table, keys_from[table.name])] for table in shown if not table.role_of]
     keys_to = _keys_by_target(schema)
     roles = [
         (role.name, f"a copy of {role.role_of}", _role_remarks(role, keys_to[role.name]))
-        for role in schema.tables
+        for role in shown
         if role.role_of
     ]
     if roles:
@@ -87,7 +86,7 @@ def _table_json(table: Table) -> dict[str, Any]:
     }
 
 
-def _key_json(key: ForeignKey) -> dict[str, Any]:
+def key_json(key: ForeignKey) -> dict[str, Any]:
     return {
         "table": key.table,
         "columns": list(key.columns),

@@ -72,18 +72,27 @@ class Pair:
 
 
 def synthesize(
-    context: Context, count: int, seed: int, today: date, *, check: bool = True, held_out: bool = False
+    context: Context,
+    count: int,
+    seed: int,
+    today: date,
+    *,
+    check: bool = True,
+    held_out: bool = False,
+    only: str | None = None,
 ) -> Iterator[Pair]:
     """`count` different questions with their queries; fewer only if the schema has no more to give.
 
     With `check`, each query is run, if the source has rows, and dropped if it fails. With `held_out`,
-    questions use wordings that they otherwise never do. The same arguments give the same pairs.
+    questions use wordings that they otherwise never do. `only` names the one construct to make.
+    The same arguments give the same pairs.
     """
     author = Author(context, seed, today, held_out)
+    constructs = {make: weight for make, weight in CONSTRUCTS.items() if only in (None, make.__name__)}
     asked: set[str] = set()
     misses = 0
     while len(asked) < count and misses < _MISSES_BEFORE_GIVING_UP:
-        construct = author.weighted(CONSTRUCTS)
+        construct = author.weighted(constructs)
         draft = _new_draft(author, construct, asked)
         if draft is None or (check and draft.query and not _runs(draft.query, context, today)):
             misses += 1
