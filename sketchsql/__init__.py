@@ -1,9 +1,9 @@
 """English questions to SQL.
 
-    import sketchsql
+import sketchsql
 
-    shop = sketchsql.connect("shop.db")
-    print(shop.ask("top 5 customers by spend last year").rows)
+shop = sketchsql.connect("shop.db")
+print(shop.ask("top 5 customers by spend last year").rows)
 """
 
 from importlib import import_module

@@ -88,16 +88,7 @@ class Answer:
             "alternatives": [{"reading": other.reading, "sql": other.sql} for other in self.alternatives],
             "matches": [asdict(match) for match in self.matches],
             "tables": list(self.tables),
-            "joins": [
-                {
-                    "table": key.table,
-                    "columns": list(key.columns),
-                    "target": key.target,
-                    "target_columns": list(key.target_columns),
-                    "inferred": key.inferred,
-                }
-                for key in self.joins
-            ],
+            "joins": [key.to_json() for key in self.joins],
         }
 
     def to_pandas(self, *, partial: bool = False) -> pandas.DataFrame:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from sketchsql.asking.answer import Status
 from sketchsql.asking.doubts import Ground
 from sketchsql.data.errors import InputError
 from sketchsql.inference.parse import Parse, ScoredQuery
@@ -40,15 +41,16 @@ class Signals(NamedTuple):
 
 
 _PLAIN_WEIGHTS = {
-    "probability": 0.5,
-    "answerable": 0.2,
+    "probability": 0.7,
+    "margin": 0.3,
+    "answerable": 0.1,
     "disagreement": -1.0,
-    "unknown_words": -0.5,
-    "loose_words": -0.2,
+    "unknown_words": -0.3,
+    "loose_words": -0.3,
     "unused": -1.5,
     "absent_values": -1.0,
-    "unmet_requests": -1.0,
-    "unnamed_columns": -0.3,
+    "unmet_requests": -1.5,
+    "unnamed_columns": -0.4,
 }
 
 
@@ -57,9 +59,9 @@ class Calibration:
     """A logistic function and two thresholds. `sketchsql calibrate` fits them to a model."""
 
     weights: Mapping[str, float] = field(default_factory=lambda: _PLAIN_WEIGHTS)
-    intercept: float = -0.7
+    intercept: float = 0.5
     answer_from: float = 0.6
-    refuse_below: float = 0.01
+    refuse_below: float = 0.001
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Calibration:
@@ -75,9 +77,18 @@ class Calibration:
                 return cls(weights, bias, high, low)
         raise InputError('The model\'s "confidence" in model.json is damaged. Run sketchsql calibrate on it.')
 
-    def confidence(self, signals: Signals) -> float:
+    def rate(self, signals: Signals, ceiling: Status) -> tuple[Status, float]:
+        """The status, which is never better than `ceiling`, and the confidence."""
         score = self.intercept + sum(weight * getattr(signals, name) for name, weight in self.weights.items())
-        return 0.5 + math.tanh(score / 2) / 2
+        confidence = 0.5 + math.tanh(score / 2) / 2
+        if ceiling is Status.REFUSED:
+            return ceiling, 0.0
+        if confidence < self.refuse_below:
+            return Status.REFUSED, confidence
+        if confidence < self.answer_from:
+            return Status.UNSURE, confidence
+        # Scaled, so that an unsure answer never outranks a sure one.
+        return ceiling, confidence * (1.0 if ceiling is Status.ANSWERED else self.answer_from)
 
 
 def measure(

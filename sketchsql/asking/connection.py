@@ -30,7 +30,9 @@ from sketchsql.query.plain import plain_sql
 from sketchsql.query.reading import describe
 from sketchsql.query.safe import safe_sql
 
+MAX_ROWS_IN_MEMORY = 100_000
 DEFAULT_MAX_ROWS = 1_000
+"""For an answer that is sent as JSON."""
 MOST_ALTERNATIVES = 3
 _CUT_SHORT = "The result was cut short"
 _NOT_RUN = "The source is a schema alone, so nothing was run."
@@ -100,7 +102,7 @@ class Connection:
         self,
         question: str,
         *,
-        max_rows: int | None = DEFAULT_MAX_ROWS,
+        max_rows: int | None = MAX_ROWS_IN_MEMORY,
         timeout: float | None = DEFAULT_TIMEOUT,
         cancel: threading.Event | None = None,
     ) -> Answer:
@@ -144,7 +146,7 @@ class Connection:
         self,
         answer: Answer,
         *,
-        max_rows: int | None = DEFAULT_MAX_ROWS,
+        max_rows: int | None = MAX_ROWS_IN_MEMORY,
         timeout: float | None = DEFAULT_TIMEOUT,
         cancel: threading.Event | None = None,
     ) -> Answer:
@@ -174,7 +176,7 @@ class Connection:
         query: q.Query | str,
         *,
         question: str = "",
-        max_rows: int | None = DEFAULT_MAX_ROWS,
+        max_rows: int | None = MAX_ROWS_IN_MEMORY,
         timeout: float | None = DEFAULT_TIMEOUT,
         cancel: threading.Event | None = None,
     ) -> Answer:

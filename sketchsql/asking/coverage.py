@@ -269,7 +269,10 @@ class Coverage:
             return f'The query leaves out "{said}".'
         if holder := next((column for c in inside if _has_whole_cell(c) for column in c.cells), None):
             return f'The query leaves out "{said}", which is a value of {column_name(holder)}.'
-        return f'"{said}" matches no table, column or value.{nearest_things(said, self._context, self._path)}'
+        by_distance = sorted(self._uses, key=lambda position: abs(position - start))
+        subject = next((item.table for at in by_distance if (item := self._uses[at].item)), None)
+        nearest = nearest_things(said, self._context, self._path.tables, subject)
+        return f'"{said}" matches no table, column or value.{nearest}'
 
 
 def _has_whole_cell(candidate: Candidate) -> bool:

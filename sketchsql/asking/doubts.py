@@ -19,13 +19,13 @@ class Ground(StrEnum):
     UNMET_HINT = "unmet_hint"  # a word that usually calls for a construct, but not always
     WRONG_TYPE = "wrong_type"
 
+    @property
+    def is_serious(self) -> bool:
+        """With one of these, no confidence makes an answer `answered`."""
+        return self not in (Ground.LOOSE_WORD, Ground.UNMET_HINT)
+
 
 @dataclass(frozen=True)
 class Doubt:
     ground: Ground
     note: str = ""
-
-    @property
-    def is_serious(self) -> bool:
-        """With one of these, no confidence makes an answer `answered`."""
-        return self.ground not in (Ground.LOOSE_WORD, Ground.UNMET_HINT)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz, process
 
 from sketchsql.asking.doubts import Doubt, Ground
-from sketchsql.asking.join_path import JoinPath
 from sketchsql.context import Context
 from sketchsql.linking.ground import Grounding
 from sketchsql.query import tree as q
@@ -21,11 +20,9 @@ def column_name(item: q.Column | q.Rows) -> str:
     return f"{item.table}.{item.name}" if isinstance(item, q.Column) else item.table
 
 
-def nearest_things(said: str, context: Context, path: JoinPath) -> str:
-    """A sentence to append to a note: names that are spelt alike, or else what the table has."""
-    tables = dict.fromkeys(
-        [*path.tables, *(t for used in path.tables for t in context.graph.neighbours(used))]
-    )
+def nearest_things(said: str, context: Context, used: Sequence[str], subject: str | None) -> str:
+    """A sentence to append to a note: names that are spelt alike, or else what there is to ask about."""
+    tables = dict.fromkeys([*used, *(other for table in used for other in context.graph.neighbours(table))])
     names: dict[str, str] = {}
     for table in map(context.schema.table, tables):
         for item in (q.Rows(table.name), *(q.Column(table.name, column.name) for column in table.columns)):
@@ -35,7 +32,9 @@ def nearest_things(said: str, context: Context, path: JoinPath) -> str:
     )
     if close:
         return f" Nearest: {', '.join(name for _, _, name in close)}."
-    table = context.schema.table(path.tables[0])
+    if subject is None:
+        return f" The tables are {list_of_tables(context)}."
+    table = context.schema.table(subject)
     return f" The columns of {table.name} are {_listed([column.name for column in table.columns])}."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -68,16 +69,17 @@ class Reading:
 
     @property
     def is_suspect(self) -> bool:
-        return any(Doubt(ground).is_serious for ground in self.grounds)
+        return any(ground.is_serious for ground in self.grounds) or not self.coverage.is_anchored
 
     def notes(self) -> list[str]:
-        doubts = sorted([*self._doubts, *self.coverage.doubts()], key=lambda doubt: not doubt.is_serious)
+        doubts = sorted(
+            [*self._doubts, *self.coverage.doubts()], key=lambda doubt: not doubt.ground.is_serious
+        )
         return [*(doubt.note for doubt in doubts if doubt.note), *value_notes(self._grounding)]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    query: q.Query
     status: Status
     confidence: float
     notes: tuple[str, ...]
@@ -86,6 +88,10 @@ class Verdict:
     signals: Signals
     ceiling: Status
     """The best status that the checks allow, whatever the confidence."""
+
+    @property
+    def query(self) -> q.Query:
+        return self.reading.query
 
     @property
     def matches(self) -> tuple[Match, ...]:
@@ -134,33 +140,20 @@ class Hearing:
 
     def verdict(self, other: Reading | None = None) -> Verdict:
         """On the best reading, or on another, which is always unsure."""
-        reading, calibration = other or self.best, self._calibration
-        signals = measure(
-            reading.scored,
-            self._parse,
-            reading.grounds,
-            reading.coverage.unnamed_columns,
-            len(reading.path.tables),
-        )
-        confidence = calibration.confidence(signals)
+        reading, is_doubtful = other or self.best, self._parse.answerable < DOUBTFUL
+        unnamed, tables = reading.coverage.unnamed_columns, len(reading.path.tables)
+        signals = measure(reading.scored, self._parse, reading.grounds, unnamed, tables)
         if other is None and (reasons := self._reasons_to_refuse(reading)):
-            return Verdict(reading.query, Status.REFUSED, 0.0, reasons, reading, signals, Status.REFUSED)
-        notes = [f"Perhaps {objection.reason}" for objection in self._objections] + reading.notes()
-        is_clear = not (other or self._objections or reading.is_suspect)
-        is_clear = is_clear and self._parse.answerable >= DOUBTFUL and reading.coverage.is_anchored
-        ceiling = status = Status.ANSWERED if is_clear else Status.UNSURE
-        if other is None and confidence < calibration.refuse_below:
-            status = Status.REFUSED
+            return Verdict(Status.REFUSED, 0.0, reasons, reading, signals, Status.REFUSED)
+        ceiling = Status.UNSURE if self._objections or is_doubtful or reading.is_suspect else Status.ANSWERED
+        status, confidence = self._calibration.rate(signals, Status.UNSURE if other else ceiling)
+        notes = [*(f"Perhaps {objection.reason}" for objection in self._objections), *reading.notes()]
+        if status is Status.REFUSED and not other:
             notes.insert(0, "No reading of this question is likely to be right. Try other words.")
-        elif confidence < calibration.answer_from:
-            status = Status.UNSURE
-        elif not is_clear:
-            confidence *= calibration.answer_from  # so that an unsure answer never outranks a sure one
-        if status is Status.UNSURE and self._parse.answerable < DOUBTFUL:
+        elif is_doubtful:
             notes.append("This may be a question that the database or sketchsql cannot answer.")
-        return Verdict(
-            reading.query, status, confidence, tuple(dict.fromkeys(notes)), reading, signals, ceiling
-        )
+        status = Status.UNSURE if other else status
+        return Verdict(status, confidence, tuple(dict.fromkeys(notes)), reading, signals, ceiling)
 
     def _read(self, scored: ScoredQuery) -> Reading:
         return Reading(scored, self._sentence, self._linking, self._context, self._today)
@@ -172,11 +165,13 @@ class Hearing:
                 return (objection.reason,)
         if reading.fault:
             return (reading.fault,)
-        if not reading.coverage.touches_schema and answerable < CERTAIN:
-            tables = list_of_tables(self._context)
-            strangers = ", ".join(f'"{m.text}"' for m in reading.coverage.matches() if m.kind == "nothing")
+        strangers = ", ".join(f'"{m.text}"' for m in reading.coverage.matches() if m.kind == "nothing")
+        # A model that has learned a synonym is sure of it, where one that guesses a table is not.
+        is_guess = answerable < CERTAIN or reading.scored.log_probability < math.log(DOUBTFUL)
+        is_adrift = answerable < DOUBTFUL or (is_guess and (strangers or not reading.coverage.is_anchored))
+        if is_adrift and not reading.coverage.touches_schema:
             subject = f"matches {strangers}" if strangers else "is named in the question"
-            return (f"Nothing in this database {subject}. Its tables are {tables}.",)
+            return (f"Nothing in this database {subject}. Its tables are {list_of_tables(self._context)}.",)
         if answerable < HOPELESS and Ground.UNKNOWN_WORD in reading.grounds:
             return (
                 "The question asks about something that this database does not seem to hold.",

@@ -47,7 +47,7 @@ _SURE_CHANGE = re.compile(
     rf"{_ORDERED}(?P<key>(?:delete|erase|purge|wipe|truncate|destroy|insert|update|modify|alter|rename"
     rf"|overwrite|edit|drop|remove(?! the duplicates))(?= {_OBJECT})|get rid of"
     r"|(?:update|set|change|reset|rename|replace|reassign)(?= (?!in |of |from )[^.?;]* (?:to|with|set|=) )"
-    r"|(?:mark|flag)(?= [^.?;]* as )"
+    r"|(?:mark|flag)(?= [^.?;]* as )|give(?= (?!me|us|the)[^.?;]* an? [^.?;]*(?:raise|discount|bonus|refund))"
     r"|(?:increase|raise|reduce|lower|decrease|cut|bump)(?= (?!in |of )[^.?;]* (?:by|to) \W?\d))\b"
     r"|\b(?:delete from|insert into|(?:drop|alter|truncate) (?:table|database|view|column))\b"
 )
@@ -89,13 +89,14 @@ _RULES = (
         rf"|(?P<key>growth(?= rates?\b|.* {_REGULARLY}\b)|consecutive|successive|streaks?|in a row)"
         rf"|(?:mom|wow|{_REGULARLY}|fastest|(?:biggest|largest|greatest)(?= \w+ in\b)) {_MOVEMENT}"
         rf"|{_REGULARLY} \w+ growth|{_REGULARLY}\b.*\b{_EARLIER}|{_EARLIER}\b.*\b{_REGULARLY}"
-        rf"|(?:change|difference|increase|decrease)[\w ]* (?:from|over|versus|vs) the {_EARLIER}"
+        rf"|(?:change|difference|increase|decrease)[\w ]* (?:from|over|versus|vs|with|to) the {_EARLIER}"
         r"|(?:time|days|gap) between each|fastest[- ]growing|gr[eo]wn? (?:the )?(?:fastest|most(?= in\b|\W*$)))\b",
         rf"\b(?:growth|grew|grown?|{_EARLIER}|mom|{_MOVEMENT} in|changed? (?:from|since|over))\b",
     ),
     _Rule(
         "{} follows groups of rows through time, which sketchsql cannot do.",
-        r"\b(?:cohorts?|retention|funnel)\b",
+        r"\b(?:cohorts?|retention)\b",
+        r"\bfunnel\b",
     ),
     _Rule(
         "{} sorts values into bands, which sketchsql cannot do. Ask about one range at a time.",

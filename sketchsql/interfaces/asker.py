@@ -11,7 +11,7 @@ from typing import Literal
 import click
 
 from sketchsql.asking.answer import Answer, Status
-from sketchsql.asking.connection import Connection
+from sketchsql.asking.connection import DEFAULT_MAX_ROWS, Connection
 from sketchsql.asking.csv_text import csv_chunks
 from sketchsql.data.database import DEFAULT_TIMEOUT
 from sketchsql.data.errors import SketchSQLError
@@ -19,7 +19,7 @@ from sketchsql.interfaces.answer_view import show_alternatives, show_caveats, sh
 from sketchsql.interfaces.printable import printable, printable_lines
 
 Form = Literal["table", "json", "csv", "sql"]
-MAX_ROWS = {"table": 100, "json": 1_000}
+MAX_ROWS = {"table": 100, "json": DEFAULT_MAX_ROWS}
 CSV_TIMEOUT = 600.0
 
 

@@ -10,7 +10,19 @@ import click
 from sketchsql.data.errors import SketchSQLError
 from sketchsql.interfaces.printable import printable_lines
 
-COMMANDS = ("ask", "schema", "join", "serve", "mcp", "predict", "evaluate", "train", "synthesize", "cache")
+COMMANDS = (
+    "ask",
+    "schema",
+    "join",
+    "serve",
+    "mcp",
+    "predict",
+    "evaluate",
+    "train",
+    "calibrate",
+    "synthesize",
+    "cache",
+)
 
 
 class BadInput(click.ClickException):

@@ -18,14 +18,14 @@ def schema_json(schema: Schema, notes: Sequence[str] = ()) -> dict[str, Any]:
         "name": schema.name,
         "tables": [_table_json(table) for table in schema.tables if not table.role_of],
         "foreign_keys": [
-            key_json(key) for key in schema.foreign_keys if not schema.table(key.target).role_of
+            key.to_json() for key in schema.foreign_keys if not schema.table(key.target).role_of
         ],
         "roles": [
             {
                 "name": role.name,
                 "table": role.role_of,
                 "synonyms": list(role.synonyms),
-                "keys": [key_json(key) for key in keys_to[role.name]],
+                "keys": [key.to_json() for key in keys_to[role.name]],
             }
             for role in schema.tables
             if role.role_of
@@ -83,16 +83,6 @@ def _table_json(table: Table) -> dict[str, Any]:
             }
             for column in table.columns
         ],
-    }
-
-
-def key_json(key: ForeignKey) -> dict[str, Any]:
-    return {
-        "table": key.table,
-        "columns": list(key.columns),
-        "target": key.target,
-        "target_columns": list(key.target_columns),
-        "inferred": key.inferred,
     }
 
 

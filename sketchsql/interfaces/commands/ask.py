@@ -74,19 +74,24 @@ def command(
     if dialect is not None:
         find_dialect(dialect)
     form: Form = "json" if as_json else "csv" if as_csv else "sql" if as_sql else "table"
-    with connect(source, **asking) as connection:
-        if as_csv and not connection.database.has_rows:
-            raise InputError(
-                f"{connection.database.identity} is a schema with no rows. Use --sql, not --csv."
-            )
-        asker = Asker(connection, form, dialect, max_rows, timeout)
-        if question is not None:
-            code = int(asker.ask(question, reading).status is Status.REFUSED)
-        elif sys.stdin.isatty():
-            from sketchsql.interfaces.prompt import run_prompt
-
-            run_prompt(asker)
-            code = 0
-        else:
-            code = asker.ask_each(sys.stdin.buffer)
+    try:
+        with connect(source, **asking) as connection:
+            code = _answer(Asker(connection, form, dialect, max_rows, timeout), question, reading)
+    except KeyboardInterrupt:  # click would exit 1, which here means a refusal
+        click.echo("\nStopped.", err=True)
+        code = 130
     sys.exit(code)
+
+
+def _answer(asker: Asker, question: str | None, reading: int) -> int:
+    database = asker.connection.database
+    if asker.form == "csv" and not database.has_rows:
+        raise InputError(f"{database.identity} is a schema with no rows. Use --sql, not --csv.")
+    if question is not None:
+        return int(asker.ask(question, reading).status is Status.REFUSED)
+    if not sys.stdin.isatty():
+        return asker.ask_each(sys.stdin.buffer)
+    from sketchsql.interfaces.prompt import run_prompt
+
+    run_prompt(asker)
+    return 0
