@@ -98,5 +98,6 @@ def unaided(database: Database, hints: Hints | None) -> Context:
 
 def _padding_order(example: Labelled) -> tuple[int, int]:
     """Batch-mates should be alike in the length of their input and of their query."""
-    length = len(example.scene.items) + len(example.scene.linking.tokens)
-    return length // 8, sum(1 for _ in walk(example.query)) if example.query else 0
+    scene = example.scene
+    words = len(scene.linking.tokens) + sum(map(len, map(scene.context.linker.words, scene.items)))
+    return words // 6, sum(1 for _ in walk(example.query)) if example.query else 0
