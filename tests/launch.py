@@ -25,7 +25,7 @@ _QUIET = [
 
 @contextmanager
 def serve_command(source, *options):
-    """`sketchsql serve` on a free port of loopback. Gives its process and its link, and ends it with Ctrl-C."""
+    """`sketchsql serve` on a free port of loopback. Gives its process and link, and ends with Ctrl-C."""
     command = [sys.executable, "-m", "sketchsql", "serve", str(source), "--port", "0", *map(str, options)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:

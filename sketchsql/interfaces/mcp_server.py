@@ -14,7 +14,7 @@ from sketchsql.data.errors import InputError, SketchSQLError
 from sketchsql.data.schema import Schema
 from sketchsql.data.suggest import did_you_mean
 from sketchsql.interfaces.lanes import Lane, Result, Work
-from sketchsql.interfaces.schema_view import key_json, schema_text
+from sketchsql.interfaces.schema_view import schema_text
 from sketchsql.join import from_clause
 from sketchsql.linking.links import CellMatch
 
@@ -91,7 +91,7 @@ def create_server(connection: Connection, timeout: float) -> MCPServer:
         tree = await run(lambda _: connection.context.graph.join_tree(tables))
         return {
             "tables": list(tree.tables),
-            "joins": [key_json(step.key) for step in tree.steps],
+            "joins": [step.key.to_json() for step in tree.steps],
             "sql": from_clause(tree, connection.schema, connection.database.dialect),
         }
 

@@ -8,8 +8,8 @@ import click
 
 import sketchsql
 from sketchsql.interfaces.asking_options import Asking, asking_options
-from sketchsql.interfaces.serving_options import timeout_option
 from sketchsql.interfaces.extras import require_extra
+from sketchsql.interfaces.serving_options import timeout_option
 
 
 @click.command("mcp")

@@ -12,9 +12,9 @@ import click
 
 import sketchsql
 from sketchsql.interfaces.asking_options import Asking, asking_options
-from sketchsql.interfaces.serving_options import timeout_option
 from sketchsql.interfaces.extras import require_extra
 from sketchsql.interfaces.printable import printable
+from sketchsql.interfaces.serving_options import timeout_option
 
 
 @click.command("serve")

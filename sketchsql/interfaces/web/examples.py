@@ -12,7 +12,7 @@ from sketchsql.asking.connection import Connection
 from sketchsql.data.errors import QueryFailed
 from sketchsql.data.names import singular, split_identifier
 from sketchsql.eval.execution import same_result
-from sketchsql.interfaces.web.charts import chart_for
+from sketchsql.interfaces.web.charts import Chart, chart_for
 from sketchsql.query import tree as q
 from sketchsql.query.walk import walk
 from sketchsql.synthesis import synthesize
@@ -24,7 +24,7 @@ SECONDS_PER_QUERY = 1.0
 _CANDIDATES_PER_KIND = 200
 _TRIES_PER_KIND = 12
 _MOST_ROWS = 60
-_FEWEST_POINTS = 4
+_FEWEST_HEIGHTS = 3
 _CHARTED_KINDS = ("series", "top_groups", "grouped")
 _OTHER_KINDS = ("count_things", "with_or_without", "best_group", "extreme_rows", "total", "list_things")
 _ASKS = re.compile(r"(wh(at|ich|o|en)|how)\b", re.IGNORECASE)
@@ -86,6 +86,10 @@ def _awkwardness(question: str, query: q.Query, plain: set[str], seen: set[q.Nod
     )
 
 
+def _has_relief(chart: Chart | None) -> bool:
+    return chart is not None and len(set(chart["series"][0]["values"])) >= _FEWEST_HEIGHTS
+
+
 class _Checker:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -104,9 +108,7 @@ class _Checker:
             answer = self._run(translated.query)
             if answer.truncated or not any(row[-1] for row in answer.rows):
                 return False
-            if needs_chart and (
-                len(answer.rows) < _FEWEST_POINTS or not chart_for(answer, connection.schema)
-            ):
+            if needs_chart and not _has_relief(chart_for(answer, connection.schema)):
                 return False
             ordered = isinstance(query, q.Select) and bool(query.order_by)
             return is_same_query or same_result(answer.rows, self._run(query).rows, ordered=ordered)

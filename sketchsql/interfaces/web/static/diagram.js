@@ -16,6 +16,7 @@ let drawn = { signature: null, graph: null };
 
 // A role, such as "manager", is drawn as the table that plays it.
 const stored = (name) => roles.get(name) ?? name;
+const isLoop = (key) => stored(key.table) === stored(key.target);
 const keyId = (key) => JSON.stringify([stored(key.table), key.columns, stored(key.target)]);
 const keyText = (key) =>
   `${key.table}.${key.columns.join(", ")} → ${key.target}.${key.target_columns.join(", ")}` +
@@ -43,6 +44,7 @@ export function showPath(answer, browsed = stored(answer.tables[0])) {
     "svg",
     { viewBox: `0 0 ${width} ${height}`, width, role: "img", "aria-label": "The tables and their keys" },
     ...graph.edges().map((edge) => arrow(graph.edge(edge), litKeys.has(edge.name))),
+    ...graph.nodes().flatMap((id) => loopsUnder(graph.node(id), litKeys)),
     ...graph.nodes().map((id) => box(graph.node(id), lit)),
   );
   picture.style.minWidth = `${0.7 * width}px`; // any smaller could not be read, so it scrolls
@@ -74,12 +76,14 @@ function laidOut(names, litKeys) {
 
   const graph = new Graph({ multigraph: true });
   const rankdir = shown.length ? "TB" : "LR"; // which stacks tables that have no keys
-  graph.setGraph({ rankdir, nodesep: 14, edgesep: 12, ranksep: 38, marginx: 6, marginy: 6 });
+  graph.setGraph({ rankdir, nodesep: 14, edgesep: 12, ranksep: 38, marginx: 6, marginy: 16 });
   for (const [name, id] of ids) {
     const label = shortened(name, 24);
-    graph.setNode(id, { name, label, width: ruler.measureText(label).width + BOX.padding, height: BOX.height });
+    const loops = shown.filter((key) => isLoop(key) && stored(key.table) === name);
+    const width = ruler.measureText(label).width + BOX.padding;
+    graph.setNode(id, { name, label, loops, width, height: BOX.height });
   }
-  for (const key of shown) {
+  for (const key of shown.filter((key) => !isLoop(key))) {
     graph.setEdge(ids.get(stored(key.table)), ids.get(stored(key.target)), { key }, keyId(key));
   }
   layout(graph);
@@ -97,6 +101,15 @@ function box({ name, label, x, y, width, height }, lit) {
   );
   element.addEventListener("click", () => showPath(path, name));
   return element;
+}
+
+// The layout has no good place for a table's keys to itself.
+function loopsUnder({ loops, x, y, width, height }, litKeys) {
+  return loops.map((key, at) => {
+    const corners = [[-26, 0], [-26, 15], [-8, 15], [-8, 0]];
+    const points = corners.map(([dx, dy]) => ({ x: x + width / 2 + dx - 24 * at, y: y + height / 2 + dy }));
+    return arrow({ key, points }, litKeys.has(keyId(key)));
+  });
 }
 
 function arrow({ key, points }, lit) {

@@ -18,19 +18,22 @@ let current = null; // the choice whose rows are shown, and the SQL that a corre
 
 const report = (error) => ($("problem").textContent = error.message);
 
-function showUnderstanding(answer, choice) {
-  if (!choice.reading && !choice.sql) {
+function showUnderstanding(answer, status) {
+  showReading(answer, status);
+  showPath(answer);
+}
+
+function offerOtherReadings(answer, { question, reading, sql }) {
+  if (!reading && !sql) {
     readings = answer.alternatives.length ? [answer, ...answer.alternatives].map((one) => one.reading) : [];
   }
-  showReading(answer, choice.sql ? "corrected" : answer.status);
   showOtherReadings(
-    readings.filter((reading) => reading !== answer.reading),
-    async (reading) => {
-      await run({ question: choice.question, reading });
+    readings.filter((other) => other !== answer.reading),
+    async (other) => {
+      await run({ question, reading: other });
       $("approve").focus({ preventScroll: true }); // the button that had the focus is gone
     },
   );
-  showPath(answer);
 }
 
 function onInput() {
@@ -38,6 +41,7 @@ function onInput() {
   wanted = { question: $("question").value, turn: ++turn };
   $("problem").textContent = "";
   setStale(true);
+  showOtherReadings([]);
   if (wanted.question.trim()) return preview();
   wanted = null;
   hideReading();
@@ -54,7 +58,7 @@ async function preview() {
     wanted = null;
     try {
       const answer = await call("translate", { question });
-      if (asked === turn || wanted) showUnderstanding(answer, { question });
+      if (asked === turn || wanted) showUnderstanding(answer, answer.status);
     } catch (error) {
       if (asked !== turn) continue;
       hideReading();
@@ -79,7 +83,8 @@ async function run(choice, onError = report) {
   for (const id of ["problem", "correction-problem", "saved"]) $(id).textContent = "";
   try {
     const answer = await call("view", choice, controller.signal);
-    showUnderstanding(answer, choice);
+    showUnderstanding(answer, choice.sql ? "corrected" : answer.status);
+    offerOtherReadings(answer, choice);
     showAnswer(answer, choice);
     return true;
   } catch (error) {

@@ -41,9 +41,9 @@ function* markedWords({ question, matches }) {
   yield* plain(at);
 }
 
-function meaning({ kind, table, column, value }) {
+function meaning({ kind, text, table, column, value }) {
   if (kind === "nothing") return "no match";
   if (kind === "table") return `table ${table}`;
   const place = [table, column].filter(Boolean).join(".");
-  return kind === "column" ? place : [place, value].filter(Boolean).join(": ");
+  return [place, value !== text && value].filter(Boolean).join(": ") || "value";
 }

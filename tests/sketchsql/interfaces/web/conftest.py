@@ -32,7 +32,7 @@ SCRIPT = {
 
 
 class Scripted:
-    """A parser that looks each question up. Several readings share the probability, so it is unsure."""
+    """A parser that looks each question up. Of one with several readings, it is unsure."""
 
     use_labels = False
 
@@ -43,7 +43,7 @@ class Scripted:
         readings = self._script.get(linking.question.strip())
         answerable = 0.999 if readings else 0.0
         readings = readings or [f"SELECT count(*) FROM {context.schema.tables[0].name}"]
-        share = math.log(0.999 / len(readings))
+        share = math.log(0.999 if len(readings) == 1 else 0.2)
         queries = [read_sql(sql, context.graph) for sql in readings]
         return Parse(tuple(ScoredQuery(q, share - at / 100) for at, q in enumerate(queries)), answerable)
 
