@@ -59,8 +59,8 @@ class Calibration:
     """A logistic function and two thresholds. `sketchsql calibrate` fits them to a model."""
 
     weights: Mapping[str, float] = field(default_factory=lambda: _PLAIN_WEIGHTS)
-    intercept: float = 0.5
-    answer_from: float = 0.6
+    intercept: float = -0.1
+    answer_from: float = 0.7
     refuse_below: float = 0.001
 
     @classmethod
@@ -94,10 +94,13 @@ class Calibration:
 def measure(
     chosen: ScoredQuery, parse: Parse, grounds: Sequence[Ground], unnamed_columns: int, tables: int
 ) -> Signals:
-    shares: Counter[Any] = Counter()
+    shares: dict[q.Query, float] = {}
+    meant = chosen.query
     for scored in parse.queries:
-        shares[unordered(scored.query)] += math.exp(scored.log_probability)  # type: ignore[assignment]
-    own = max(shares.pop(unordered(chosen.query)), 1e-9)
+        meaning = unordered(scored.query) if len(parse.queries) > 1 else scored.query
+        shares[meaning] = shares.get(meaning, 0.0) + math.exp(scored.log_probability)
+        meant = meaning if scored is chosen else meant
+    own = max(shares.pop(meant), 1e-9)
     rival = max([*shares.values(), 1e-9])
     heads = {head for scored in parse.queries for head in scored.heads}
     count = Counter(grounds)

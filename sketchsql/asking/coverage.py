@@ -226,7 +226,7 @@ class Coverage:
         )
 
     def _connects(self, position: int) -> bool:
-        """Whether it reads as a verb between two things that the query has: "singers who performed in concerts"."""
+        """Whether it reads as a verb between two used things: "singers who performed in concerts"."""
         sentence = self._sentence
         earlier = [at for at in self._uses if at < position]
         later = next((at for at in range(position + 1, len(sentence)) if sentence.is_content[at]), None)

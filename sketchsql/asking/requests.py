@@ -16,11 +16,13 @@ from sketchsql.query.walk import walk
 
 _UNITS = {"dai": "day", "annual": "year"}
 _PER_UNIT = re.compile(
-    r"\b(?:(?:by|per|each|every) (day|week|month|quarter|year)\b(?! of)|(dai|week|month|quarter|year|annual)ly)"
+    r"\b(?:(?:by|per|each|every) (day|week|month|quarter|year)\b(?! of)"
+    r"|(dai|week|month|quarter|year|annual)ly)"
 )
 _NEGATION = re.compile(
-    r"\b(?<!\bor )(?<!\band )(?:not(?! only)|n't|never|without(?! (?:dup|repe))|except|excluding|other than|neither"
-    r"|no(?! (?:\.|of|matter|more|less|fewer|\w+er than))|nobody|nothing|missing)\b"
+    r"\b(?:(?<!\bor )not(?! only)|n't|never|except|excluding|other than|neither|nobody|nothing|missing"
+    r"|(?<!with or )(?<!with and )without(?! (?:dup|repe))"
+    r"|no(?! (?:\.|of|matter|more|less|fewer|\w+er than)))\b"
 )
 
 
@@ -96,8 +98,6 @@ def unmet_requests(
     """`is_used` tells the tokens that stand for a name or a value, which ask for nothing."""
     text = " ".join("_" if is_used(at) else word for at, word in enumerate(sentence.lower))
     nodes = list(walk(query))
-    if any(isinstance(n, q.Column) and context.schema.column(n.table, n.name).definition for n in nodes):
-        text = _NEGATION.sub("_", text) if any(isinstance(n, q.Flag) for n in nodes) else text
     if (found := _NEGATION.search(text)) and not any(map(_negates, nodes)):
         word = "not" if found[0] == "n't" else found[0]
         yield Doubt(Ground.UNMET_REQUEST, f'The question says "{word}", but the query excludes nothing.')

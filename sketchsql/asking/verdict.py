@@ -12,7 +12,7 @@ from functools import cached_property
 from sketchsql.asking.answer import Match, Status
 from sketchsql.asking.confidence import Calibration, Signals, measure, unordered
 from sketchsql.asking.coverage import Coverage
-from sketchsql.asking.doubts import Doubt, Ground
+from sketchsql.asking.doubts import Ground
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
@@ -34,7 +34,7 @@ PENALTIES = {
     Ground.UNUSED_NAME: 1.0,
     Ground.UNMET_HINT: 1.0,
 }
-"""In log probability. A value that is nowhere in the database costs nothing: "none" may be the true answer."""
+"""In log probability. A value that the database lacks costs nothing: "none" may be the true answer."""
 CERTAIN = 0.95
 DOUBTFUL = 0.5
 HOPELESS = 0.1

@@ -90,7 +90,8 @@ _RULES = (
         rf"|(?:mom|wow|{_REGULARLY}|fastest|(?:biggest|largest|greatest)(?= \w+ in\b)) {_MOVEMENT}"
         rf"|{_REGULARLY} \w+ growth|{_REGULARLY}\b.*\b{_EARLIER}|{_EARLIER}\b.*\b{_REGULARLY}"
         rf"|(?:change|difference|increase|decrease)[\w ]* (?:from|over|versus|vs|with|to) the {_EARLIER}"
-        r"|(?:time|days|gap) between each|fastest[- ]growing|gr[eo]wn? (?:the )?(?:fastest|most(?= in\b|\W*$)))\b",
+        r"|(?:time|days|gap) between each|fastest[- ]growing"
+        r"|gr[eo]wn? (?:the )?(?:fastest|most(?= in\b|\W*$)))\b",
         rf"\b(?:growth|grew|grown?|{_EARLIER}|mom|{_MOVEMENT} in|changed? (?:from|since|over))\b",
     ),
     _Rule(
@@ -101,11 +102,12 @@ _RULES = (
     _Rule(
         "{} sorts values into bands, which sketchsql cannot do. Ask about one range at a time.",
         r"\b(?:histogram|bucket(?:ed|i[sz]e)|(?:by|per|each|into|in) (?:[\w/$-]+ ){0,3}"
-        r"(?P<key>(?:bucket|bracket|bin|band)s(?= of\b|\W*$)|(?<!each )(?<!by )(?<!per )(?:bucket|bracket|band))"
+        r"(?P<key>(?:bucket|bracket|bin|band)s(?= of\b|\W*$)"
+        r"|(?<!each )(?<!by )(?<!per )(?:bucket|bracket|band))"
         r"|(?:by|per|each|into) (?:age|price|salary|income) (?:group|range)s?)\b",
     ),
     _Rule(
-        "{} is a statistic that sketchsql cannot compute. It has counts, sums, averages, medians and extremes.",
+        "{} is a statistic that sketchsql cannot compute.",
         r"\b(?:percentiles?|quartiles?|deciles?|quantiles?|standard deviation|std ?dev|variance|correlat\w+"
         r"|regression|outliers?|anomal(?:y|ies)|(?:top|bottom) \d+ ?(?:%|percent))(?!\w)",
         r"\b(?:second|third|fourth|fifth|\d+(?:nd|rd|th))[- ](?:most|least|best|worst|\w{2,}est)\b",
@@ -129,9 +131,11 @@ _RULES = (
         "{} seems to follow on from another question. Each is read by itself, so ask it in full.",
         rf"{_START}(?:and|but|(?:what|how) about|(?:do )?(?:the )?same (?:for|but|thing|again|query|question)"
         r"|now (?:by|per|for|only|just|without)|(?:now )?(?:break|split|sort|order|group|filter|exclude|rank"
-        r"|list|show|count|sum|show me) (?:that|them|those|these|it)(?= (?:by|down|up|again|for|in|per)\b|\W*$)"
+        r"|list|show|count|sum|show me) (?:that|them|those|these|it)"
+        r"(?= (?:by|down|up|again|for|in|per)\b|\W*$)"
         r"|(?:which|how many|any|who|(?:only|just) [\w ]+) of (?:those|them|these)(?! \w+ (?:who|that|with))"
-        r"|of (?:those|these|them),|what (?:is|was|are|were) (?:their|its)|show (?:me )?(?:more|the rest)\W*$)",
+        r"|of (?:those|these|them),|what (?:is|was|are|were) (?:their|its)"
+        r"|show (?:me )?(?:more|the rest)\W*$)",
         r"\b(?:instead\W*$|(?:previous|last) (?:result|answer|query)\b)",
     ),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,8 @@ COMMANDS = (
     "synthesize",
     "cache",
 )
+YOUNG_OBJECTS = 50_000
+"""Python's default of 700 has the collector sweep the libraries' objects again and again as they load."""
 
 
 class BadInput(click.ClickException):
@@ -36,6 +39,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        gc.set_threshold(YOUNG_OBJECTS)
         command: click.Command = import_module(f"sketchsql.interfaces.commands.{cmd_name}").command
         return command
 

@@ -106,7 +106,7 @@ def fit(known: Sequence[Trial], accuracy: float) -> Calibration:
     right = np.array([trial.is_right for trial in open_cases], dtype=bool)
     if min(right.sum(), (~right).sum()) < FEWEST_OF_EACH:
         raise InputError(
-            f"Calibration needs at least {FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong answers in each fit, "
+            f"Each fit needs at least {FEWEST_OF_EACH} right and {FEWEST_OF_EACH} wrong answers, "
             f"and one has {right.sum()} and {(~right).sum()}. Give it more examples."
         )
     signals = np.array([trial.signals for trial in open_cases], dtype=float)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from typing import Unpack
 
@@ -67,6 +68,8 @@ def command(
         raise click.UsageError(
             "--max-rows is for a table or --json. --csv gives all the rows, and --sql none."
         )
+    if timeout is not None and math.isnan(timeout):
+        raise click.UsageError("--timeout must be a number of seconds.")
     if question is not None:
         check_question(question)
     elif reading != 1:

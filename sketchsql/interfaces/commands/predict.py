@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from collections import Counter
@@ -65,8 +66,9 @@ def command(
     if examples and all(example.query and not example.question for example in examples):
         raise InputError(f"{questions} holds SQL but no questions.")
     if output and output.exists():
-        for given in (questions, db, tables, asking["hints"]):
-            if given and Path(given).exists() and output.samefile(given):
+        databases = db_dir.glob("*/*.sqlite") if db_dir else ()
+        for given in (questions, db, tables, asking["hints"], *databases):
+            if given and os.path.exists(given) and output.samefile(given):  # noqa: PTH110 (--db may be a URL)
                 raise InputError(f"{output} is one of the inputs. Write the predictions to another file.")
     hints = read_hints(asking["hints"]) if asking["hints"] else None
     job = Job(db, db_dir, tables, asking["model"], asking["head"], hints, asking["today"])
