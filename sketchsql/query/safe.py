@@ -8,8 +8,8 @@ from sketchsql.join import KeyGraph
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
 from sketchsql.query.named import expand
+from sketchsql.query.rewrites.aggregates_before_in import wrap_aggregates_before_in
 from sketchsql.query.rewrites.closed_types import compare_closed_types_as_text
-from sketchsql.query.rewrites.counts_in_lists import wrap_counts_before_in
 from sketchsql.query.rewrites.division import divide_exactly
 from sketchsql.query.rewrites.empty_groups import include_empty_groups
 from sketchsql.query.rewrites.empty_sums import sum_nothing_to_zero
@@ -68,7 +68,7 @@ SQL_REWRITES = (
     match_text_literally,
     compare_closed_types_as_text,
     exclude_despite_nulls,
-    wrap_counts_before_in,
+    wrap_aggregates_before_in,
     count_blank_as_missing,
     reject_made_up_rows,
     sort_missing_last,

@@ -11,6 +11,7 @@ from sketchsql.data.schema import Column, ColumnType, Schema
 from sketchsql.join import JoinStep, JoinTree, KeyGraph
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
+from sketchsql.query.walk import stored_columns
 from sketchsql.query.writer.facts import type_of
 
 if TYPE_CHECKING:
@@ -92,7 +93,7 @@ class Setting:
         return self.column(column).nullable and (column.name,) != self.schema.table(column.table).primary_key
 
     def stored_columns(self, table: str) -> tuple[q.Column, ...]:
-        return tuple(q.Column(table, c.name) for c in self.schema.table(table).columns if not c.definition)
+        return stored_columns(self.schema.table(table))
 
     def spelled_out(self, items: tuple[q.Expression, ...]) -> tuple[q.Expression, ...]:
         """The items, with each `*` replaced by its table's columns."""

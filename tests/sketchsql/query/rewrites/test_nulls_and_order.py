@@ -132,3 +132,8 @@ def test_rows_are_listed_from_the_groups_that_pass(choirs):
         "Ada",
         "Bo",
     ]
+
+
+def test_a_count_among_the_values_of_a_subquery(choirs):
+    among = q.InQuery(count("concerts"), select("choirs.conductor_id"))
+    assert choirs.values(select("concerts.kind", having=among)) == ["carols"]
