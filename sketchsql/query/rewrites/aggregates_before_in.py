@@ -11,5 +11,5 @@ from sketchsql.query.writer.syntax import Sql, call
 
 def wrap_aggregates_before_in(node: q.Node, sql: Sql, block: Block) -> Sql:
     if isinstance(node, q.InQuery) and isinstance(sql.this, exp.AggFunc) and block.setting.dialect == "mysql":
-        sql.set("this", call("COALESCE", sql.this))
+        sql.set("this", call("COALESCE", sql.args["this"]))
     return sql
