@@ -39,6 +39,18 @@ def holds(found: list[Row], wanted: list[Row]) -> bool:
     )
 
 
+def is_right(connection: sketchsql.Connection, question: str, gold: q.Query | None) -> tuple[bool, str]:
+    """With what was answered."""
+    try:
+        answer = connection.ask(question, max_rows=None)
+    except SketchSQLError as error:
+        return False, f"failed: {error}"
+    said = f"{answer.status}: {answer.plain_sql}"
+    if gold is None:
+        return answer.status != "answered", said
+    return answer.ran and holds(answer.rows, connection.run(gold, max_rows=None).rows), said
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
@@ -54,22 +66,11 @@ def main() -> None:
         database = unaided(business.database, business.hints).database
         connection = sketchsql.connect(database, model=model, hints=business.hints, today=TODAY)
         for construct, question, gold in cases(business, options.count, options.seed):
-            try:
-                answer = connection.ask(question, max_rows=None)
-            except SketchSQLError as error:
-                print(f"failed: {question}: {error}")
-                verdicts[construct].append(False)
-                continue
-            if gold is None:
-                construct, right = "cannot be answered", answer.status != "answered"
-            else:
-                right = answer.ran and holds(answer.rows, connection.run(gold, max_rows=None).rows)
-            verdicts[construct].append(right)
+            right, answer = is_right(connection, question, gold)
+            verdicts[construct if gold else "cannot be answered"].append(right)
             if options.misses and not right:
                 wanted = gold and connection.plain_sql(gold)
-                print(
-                    f"[{construct}] {question}\n   {answer.status}: {answer.plain_sql}\n   wanted: {wanted}"
-                )
+                print(f"[{construct}] {question}\n   {answer}\n   wanted: {wanted}")
     verdicts["all"] = [right for part in verdicts.values() for right in part]
     for construct, part in sorted(verdicts.items(), key=lambda entry: -len(entry[1])):
         print(f"{construct:32}{len(part):5}{100 * sum(part) / len(part):7.1f}%")

@@ -18,6 +18,7 @@ class Ground(StrEnum):
     UNMET_REQUEST = "unmet_request"  # a negation, a median, "per month"
     UNMET_HINT = "unmet_hint"  # a word that usually calls for a construct, but not always
     WRONG_TYPE = "wrong_type"
+    ODD_SHAPE = "odd_shape"
 
     @property
     def is_serious(self) -> bool:

@@ -12,10 +12,12 @@ from functools import cached_property
 from sketchsql.asking.answer import Match, Status
 from sketchsql.asking.confidence import Calibration, Signals, measure, unordered
 from sketchsql.asking.coverage import Coverage
-from sketchsql.asking.doubts import Ground
+from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
+from sketchsql.asking.vocabulary import is_request
+from sketchsql.asking.shapes import odd_shapes
 from sketchsql.asking.wording import objections
 from sketchsql.context import Context
 from sketchsql.inference.parse import Parser, ScoredQuery
@@ -31,6 +33,7 @@ PENALTIES = {
     Ground.MISPLACED_VALUE: 2.0,
     Ground.UNMET_REQUEST: 2.0,
     Ground.WRONG_TYPE: 2.0,
+    Ground.ODD_SHAPE: 3.0,
     Ground.UNUSED_NAME: 1.0,
     Ground.UNMET_HINT: 1.0,
 }
@@ -58,14 +61,28 @@ class Reading:
         except MisusedName as error:
             self.fault = str(error)
         self.path = join_path(meant, context.graph)
-        self.coverage = Coverage(sentence, linking, context, self._grounding, scored.literals, self.path)
-        self._doubts = [
+        self._expanded, self._sentence, self._linking, self._context = meant, sentence, linking, context
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        pointed = self.scored.literals
+        return Coverage(self._sentence, self._linking, self._context, self._grounding, pointed, self.path)
+
+    @cached_property
+    def _doubts(self) -> list[Doubt]:
+        return [
             *value_doubts(self._grounding),
-            *unmet_requests(sentence, self.coverage.is_used, meant, context),
-            *wrong_types(meant, context),
+            *unmet_requests(self._sentence, self.coverage.is_used, self._expanded, self._context),
+            *wrong_types(self._expanded, self._context),
         ]
-        self.grounds = [*self.coverage.grounds(), *(doubt.ground for doubt in self._doubts)]
-        self.score = scored.log_probability - sum(PENALTIES.get(ground, 0.0) for ground in self.grounds)
+
+    @cached_property
+    def grounds(self) -> list[Ground]:
+        return [*self.coverage.grounds(), *(doubt.ground for doubt in self._doubts)]
+
+    @property
+    def score(self) -> float:
+        return self.scored.log_probability - sum(PENALTIES.get(ground, 0.0) for ground in self.grounds)
 
     @property
     def is_suspect(self) -> bool:
@@ -168,7 +185,8 @@ class Hearing:
         strangers = ", ".join(f'"{m.text}"' for m in reading.coverage.matches() if m.kind == "nothing")
         # A model that has learned a synonym is sure of it, where one that guesses a table is not.
         is_guess = answerable < CERTAIN or reading.scored.log_probability < math.log(DOUBTFUL)
-        is_adrift = answerable < DOUBTFUL or (is_guess and (strangers or not reading.coverage.is_anchored))
+        is_idle = not reading.coverage.is_anchored and not any(map(is_request, self._sentence.lower))
+        is_adrift = answerable < DOUBTFUL or (is_guess and (strangers or is_idle))
         if is_adrift and not reading.coverage.touches_schema:
             subject = f"matches {strangers}" if strangers else "is named in the question"
             return (f"Nothing in this database {subject}. Its tables are {list_of_tables(self._context)}.",)

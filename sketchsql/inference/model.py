@@ -59,7 +59,9 @@ class Model:
         return self.settings.use_labels
 
     def parse(self, linking: Linking, context: Context) -> Parse:
-        scene = Scene.narrowed(linking, context, self.settings.max_columns)
+        return self.parse_scene(Scene.narrowed(linking, context, self.settings.max_columns))
+
+    def parse_scene(self, scene: Scene) -> Parse:
         memory = self._encoder({name: array[None] for name, array in self._featurizer(scene).items()})
         found = {name: self._search(name, scene, memory) for name in self._heads}
         return pooled(found, float(memory["answerable"][0]))

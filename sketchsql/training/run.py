@@ -26,7 +26,7 @@ from sketchsql.training.vectors import read_vectors
 from sketchsql.training.workers import worker
 
 HELD_OUT_SHARE = 0.1
-MAX_HELD_OUT = 1000
+MIN_HELD_OUT, MAX_HELD_OUT = 20, 1000
 
 
 def train(
@@ -126,9 +126,12 @@ def _hold_out(files: dict[str, list[Example]], rng: Random) -> list[Example]:
 
     groups = sorted({group(example) for example in candidates})
     held = set(rng.sample(groups, max(by_database, int(HELD_OUT_SHARE * len(groups)))))
+    dev = [example for example in candidates if group(example) in held]
+    if len(dev) < MIN_HELD_OUT:  # so few would choose an epoch by chance
+        return []
     for name, part in files.items():
         files[name] = [example for example in part if example.script or group(example) not in held]
-    return [example for example in candidates if group(example) in held][:MAX_HELD_OUT]
+    return dev[:MAX_HELD_OUT]
 
 
 def _short(path: str) -> str:

@@ -1,0 +1,49 @@
+import pytest
+
+from sketchsql.asking.shapes import odd_shapes
+from sketchsql.query import tree as q
+
+ID, NAME = q.Column("customers", "customer_id"), q.Column("customers", "last_name")
+TOTAL, WHEN = q.Column("orders", "total"), q.Column("orders", "ordered_at")
+SUM = q.Aggregate(q.Function.SUM, TOTAL)
+MONTH, YEAR = q.DateBucket(q.Unit.MONTH, WHEN), q.DateBucket(q.Unit.YEAR, WHEN)
+
+
+def count(table):
+    return q.Aggregate(q.Function.COUNT, q.Rows(table))
+
+
+def named(connector, *names):
+    return q.Select(
+        (ID,), connector(tuple(q.Comparison(NAME, q.Comparator.EQ, q.Text(name)) for name in names))
+    )
+
+
+def difference(left, right):
+    return q.Select((q.Arithmetic(q.Operation.SUBTRACT, left, right),))
+
+
+@pytest.mark.parametrize(
+    ("odd", "sound", "note"),
+    [
+        (q.Select((NAME, NAME)), q.Select((NAME, ID)), "same column twice"),
+        (q.Select((NAME, SUM)), q.Select((NAME, q.Aggregate(q.Function.MAX, TOTAL))), "total beside"),
+        (difference(TOTAL, SUM), difference(q.Number(100), SUM), "total beside"),
+        (difference(SUM, SUM), difference(SUM, count("orders")), "against itself"),
+        (
+            q.Select((MONTH, SUM), group_by=(YEAR,)),
+            q.Select((MONTH, SUM), group_by=(MONTH,)),
+            "does not group by",
+        ),
+        (
+            q.Select((NAME, count("customers")), group_by=(ID,)),
+            q.Select((NAME, count("orders")), group_by=(ID,)),
+            "always gives one",
+        ),
+        (named(q.And, "Ito", "Berg"), named(q.Or, "Ito", "Berg"), "two values"),
+    ],
+)
+def test_a_query_that_nobody_could_mean_is_told_from_its_sound_twin(demo_context, odd, sound, note):
+    (doubt,) = odd_shapes(odd, demo_context.schema)
+    assert note in doubt.note
+    assert not list(odd_shapes(sound, demo_context.schema))
