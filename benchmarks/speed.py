@@ -101,7 +101,7 @@ def time_python(examples: list[dict[str, str]], spider: Path, model: str) -> lis
     import sketchsql
     from sketchsql.inference.model import load_model
 
-    parser, connections, seconds = load_model(model), {}, []
+    parser, connections, seconds = load_model(model, threads=2), {}, []
     for example in examples:
         if (db_id := example["db_id"]) not in connections:
             connections[db_id] = sketchsql.connect(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from sketchsql.asking.cells import json_value
@@ -40,7 +42,16 @@ class Alternative:
 
     query: q.Query = field(repr=False)
     reading: str
-    sql: str
+    write_sql: Callable[[], str] = field(repr=False, compare=False)
+
+    @cached_property
+    def sql(self) -> str:
+        """Written on first use, since most alternatives are only read."""
+        return self.write_sql()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An answer can be pickled, although its connection cannot."""
+        return Alternative, (self.query, self.reading, partial(str, self.sql))
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,8 @@ def exact_text(cell: Any) -> str:
 
 def shown_text(cell: Any) -> str:
     """For people: without the noise that binary fractions leave in a sum, and with NULL told from ''."""
-    if isinstance(cell, float | Decimal) and math.isfinite(cell) and abs(cell) < 1e15:
-        whole_digits = len(str(int(abs(cell))))
+    if isinstance(cell, float | Decimal) and math.isfinite(cell) and abs(float(cell)) < 1e15:
+        whole_digits = len(str(abs(int(cell))))
         rounded = Decimal(f"{float(cell):.{max(_SHOWN_DIGITS, whole_digits + 2)}g}")
         return exact_text(cell if isinstance(cell, Decimal) and len(str(cell)) <= _SHOWN_DIGITS else rounded)
     return "NULL" if cell is None else exact_text(cell)

@@ -6,7 +6,8 @@ import threading
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from datetime import date, datetime
-from os import PathLike
+from functools import partial
+from os import PathLike, cpu_count
 from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -45,10 +46,12 @@ def connect(
     head: str | None = None,
     hints: str | Path | Hints | None = None,
     today: date | str | None = None,
+    threads: int = 2,
 ) -> Connection:
     """Open a database file, a URL, a tabular file, a folder of them, a `.sql` schema or "demo", read-only.
 
-    `today` fixes the day that "last month" counts from. Raises a SketchSQLError that names what is wrong.
+    `today` fixes the day that "last month" counts from, and `threads` the cores that one question may use.
+    Raises a SketchSQLError that names what is wrong.
     """
     day = _as_date(today)
     known = hints if hints is None or isinstance(hints, Hints) else read_hints(hints)
@@ -61,17 +64,17 @@ def connect(
             database = source
         else:
             database = on_failure.enter_context(open_source(source, known.hidden if known else frozenset()))
-        connection = Connection(database, open_model(model, head), known, day)
+        connection = Connection(database, open_model(model, head, threads), known, day)
         on_failure.pop_all()
     return connection
 
 
-def open_model(model: str | Path | Parser, head: str | None = None) -> Parser:
+def open_model(model: str | Path | Parser, head: str | None = None, threads: int = 1) -> Parser:
     if not isinstance(model, str | PathLike):
         return model
     from sketchsql.inference.model import load_model
 
-    return load_model(model, head)
+    return load_model(model, head, min(threads, cpu_count() or 1))
 
 
 class Connection:
@@ -131,7 +134,7 @@ class Connection:
             plain = None if verdict.reading.fault else self.plain_sql(verdict.query, today)
             return replace(answer, notes=verdict.notes, plain_sql=plain)
         alternatives = tuple(
-            Alternative(other.query, text, self.sql(other.query, today, dialect))
+            Alternative(other.query, text, partial(self.sql, other.query, today, dialect))
             for text, other in others.items()
         )
         answer = replace(answer, alternatives=alternatives)

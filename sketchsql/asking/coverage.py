@@ -47,7 +47,7 @@ class Coverage:
     ) -> None:
         self._sentence, self._linking, self._context, self._path = sentence, linking, context, path
         nodes = list(walk(grounding.query))
-        self._items = dict.fromkeys(
+        self._items: dict[q.Column | q.Rows, None] = dict.fromkeys(
             [*(node for node in nodes if isinstance(node, q.Column)), *map(q.Rows, path.tables)]
         )
         self._shows_all_of = {
@@ -71,8 +71,8 @@ class Coverage:
     @property
     def touches_schema(self) -> bool:
         """Whether any word of substance names something in the database, used or not."""
-        spans = [*self._linking.names, *(c for c in self._linking.candidates if c.cells)]
-        linked = {at for span in spans for at in range(span.start, span.end)}
+        linked = {at for link in self._linking.names for at in range(link.start, link.end)}
+        linked |= {at for c in self._linking.candidates if c.cells for at in range(c.start, c.end)}
         named = {at for at, use in self._uses.items() if use.value is None}
         words = self._sentence.lower
         return any(not words[at][0].isdigit() and not is_general(words[at]) for at in linked | named) or any(

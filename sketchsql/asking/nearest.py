@@ -25,7 +25,9 @@ def nearest_things(said: str, context: Context, used: Sequence[str], subject: st
     tables = dict.fromkeys([*used, *(other for table in used for other in context.graph.neighbours(table))])
     names: dict[str, str] = {}
     for table in map(context.schema.table, tables):
-        for item in (q.Rows(table.name), *(q.Column(table.name, column.name) for column in table.columns)):
+        items: list[q.Column | q.Rows] = [q.Column(table.name, column.name) for column in table.columns]
+        items.insert(0, q.Rows(table.name))
+        for item in items:
             names[column_name(item)] = " ".join(context.linker.words(item))
     close = process.extract(
         said.lower(), names, scorer=_likeness, limit=_MOST_SUGGESTIONS, score_cutoff=_LEAST_LIKENESS

@@ -20,7 +20,7 @@ _PER_UNIT = re.compile(
     r"|(dai|week|month|quarter|year|annual)ly)"
 )
 _NEGATION = re.compile(
-    r"\b(?:(?<!\bor )not(?! only)|n't|never|except|excluding|other than|neither|nobody|nothing|missing"
+    r"\b(?:(?<!\bor )not(?! only)|n't|never|except|excluding|other than|neither|non|nobody|nothing|missing"
     r"|(?<!with or )(?<!with and )without(?! (?:dup|repe))"
     r"|no(?! (?:\.|of|matter|more|less|fewer|\w+er than)))\b"
 )

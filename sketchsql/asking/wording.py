@@ -31,7 +31,7 @@ class _Rule(NamedTuple):
 _UNIT = r"(?:day|week|month|quarter|year|period)"
 _REGULARLY = rf"(?:daily|weekly|monthly|quarterly|yearly|annual|(?:by|per|each|every) {_UNIT})"
 _MOVEMENT = r"(?:growth|change|increase|decrease|decline|drop|jump|rise|swing|improvement)"
-_EARLIER = rf"(?:(?:previous|prior|preceding) (?:{_UNIT}|one|row)|{_UNIT} (?:before|earlier))"
+_EARLIER = rf"(?:(?:previous|prior|preceding) (?:{_UNIT}|one|row)|{_UNIT} (?:before|earlier)(?! \w))"
 _START = r"^\W*(?:(?:ok|okay|please|pls|so|hey|hi)\W+)*"
 _ORDERED = (
     rf"(?:{_START}|[;.?!]\W*|\b(?:and|then) (?=(?:delete|erase|truncate|insert|update) (?:the|all|it|every)))"
@@ -45,7 +45,7 @@ _NOT_A_NOUN = r"(?! (?:in|of|by|per|rate|count|date|log|history|times?|off|outs?
 _CHANGES_DATA = "sketchsql only reads, and {} asks it to change or do something."
 _SURE_CHANGE = re.compile(
     rf"{_ORDERED}(?P<key>(?:delete|erase|purge|wipe|truncate|destroy|insert|update|modify|alter|rename"
-    rf"|overwrite|edit|drop|remove(?! the duplicates))(?= {_OBJECT})|get rid of"
+    rf"|overwrite|edit|drop|remove(?! the duplicates))(?= {_OBJECT})|get rid of|wipe out"
     r"|(?:update|set|change|reset|rename|replace|reassign)(?= (?!in |of |from )[^.?;]* (?:to|with|set|=) )"
     r"|(?:mark|flag)(?= [^.?;]* as )|give(?= (?!me|us|the)[^.?;]* an? [^.?;]*(?:raise|discount|bonus|refund))"
     r"|(?:increase|raise|reduce|lower|decrease|cut|bump)(?= (?!in |of )[^.?;]* (?:by|to) \W?\d))\b"
@@ -57,9 +57,11 @@ _RULES = (
         rf"{_ORDERED}(?P<key>(?:delete|erase|purge|wipe|truncate|destroy|insert|update|modify|alter|rename"
         rf"|overwrite|drop|remove(?! the dup)|deactivate|revoke|cancel|approve){_NOT_A_NOUN}(?= )"
         rf"|(?:add|create)(?= (?:an?|new|another|table|index|column)\b)(?! {_REPORT})"
-        r"|add(?= (?!up\b)[^.?;]* (?:to|into|as) (?!the (?:list|result)))"
+        r"|add(?= (?!up\b|the (?:number|total|sum))[^.?;]* (?:to|into|as) (?!the (?:list|result)))"
         r"|(?:archive|clear|empty|merge|reset|restore|assign|close|refund|double|notify|fire|ban|disable|fix"
-        rf"|correct|undo|grant|change|replace|move|email)(?= {_OBJECT})(?! from))\b",
+        r"|correct|undo|grant|change|replace|move|email|ship|pay|reject|promote|suspend|activate|enable|block)"
+        rf"(?= {_OBJECT})(?! from)"
+        r"|make(?= (?!me |us |an? |the |and |of )\S+(?: \S+)? (?:the|an?) \w+\W*$))\b",
     ),
     _Rule(
         "{} asks about the schema, not its rows. `sketchsql schema` shows the tables, columns and keys.",
@@ -123,9 +125,9 @@ _RULES = (
     _Rule(
         "{} asks for an explanation or advice. sketchsql reports only what the database holds.",
         rf"(?:{_START}(?:(?:tell me|explain|do you know) )?|\band )(?P<key>why)\b|\bwhat(?:'s| is)? "
-        r"(?:caused|causing|explains|driving|drove) the\b|\bshould (?:we|i)\b"
+        r"(?:caused|causing|explains|driving|drove) the\b|\bshould we\b"
         r"|\bhow (?:can|could|do) (?:we|i) (?:increase|improve|reduce|boost|grow|cut|stop)\b",
-        rf"{_START}(?:explain|recommend|suggest)\b",
+        rf"{_START}(?:explain|recommend|suggest)\b|\bshould i\b",
     ),
     _Rule(
         "{} seems to follow on from another question. Each is read by itself, so ask it in full.",
@@ -197,10 +199,15 @@ def _is_schemas_own(text: str, linking: Linking, context: Context, *, exactly: b
             table = context.schema.table(link.target.table)
             named = table.column(link.target.name) if isinstance(link.target, q.Column) else table
             names = (context.linker.words(link.target), *map(split_identifier, named.synonyms))
-            if any(wanted <= set(map(form, name)) for name in names):
+            if any(all(_is_among(word, set(map(form, name))) for word in wanted) for name in names):
                 return True
     cells = (cell for candidate in linking.candidates for cell in candidate.cells.values())
     return not exactly and any(wanted <= set(map(form, words_of(str(cell.value.value)))) for cell in cells)
+
+
+def _is_among(word: str, name: set[str]) -> bool:
+    """Whole, or cut short as in pred_class."""
+    return word in name or any(4 <= len(part) < len(word) - 2 and word.startswith(part) for part in name)
 
 
 def _gives_reasons(context: Context) -> bool:

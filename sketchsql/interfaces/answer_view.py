@@ -11,6 +11,7 @@ from sketchsql.asking.cells import is_number, shown_text
 from sketchsql.interfaces.printable import printable, printable_lines
 
 _NARROWEST_COLUMN = 12
+_LONGEST_CELL = 1_000
 _UNLIMITED = 1_000_000
 
 
@@ -42,7 +43,7 @@ def show_sql(answer: Answer) -> None:
 
 
 def show_table(answer: Answer) -> None:
-    """In a terminal, long cells wrap. A pipe gets one line a row. No cell is ever cut."""
+    """In a terminal, long cells wrap. A pipe gets one line a row."""
     from rich import box
     from rich.cells import cell_len
     from rich.console import Console
@@ -52,7 +53,7 @@ def show_table(answer: Answer) -> None:
     console = Console(width=None if sys.stdout.isatty() else _UNLIMITED, highlight=False)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     names = [printable(name) for name in answer.columns]
-    rows = [[printable(shown_text(cell)) for cell in row] for row in answer.rows]
+    rows = [[_cell_text(cell) for cell in row] for row in answer.rows]
     least_width = 0
     for place, name in enumerate(names):
         is_numeric = any(is_number(row[place]) for row in answer.rows)
@@ -68,6 +69,12 @@ def show_table(answer: Answer) -> None:
     console.print(table)
     count = f"{len(rows):,} row" + "s" * (len(rows) != 1)
     _say(f"({count}, and more: --csv gives them all)" if answer.truncated else f"({count})", dim=True)
+
+
+def _cell_text(cell: object) -> str:
+    text = shown_text(cell)
+    rest = len(text) - _LONGEST_CELL
+    return printable(text[:_LONGEST_CELL]) + (f"... ({rest:,} more characters)" if rest > 0 else "")
 
 
 def _say(text: str, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> None:

@@ -1,4 +1,4 @@
-"""A stand-in for a model, and a small shop for it. Run as a script, it is the command line with that model."""
+"""A stand-in for a model, and a small shop. Run as a script, it is the command line with that model."""
 
 import json
 import math
@@ -20,16 +20,18 @@ CREATE TABLE orders (
     total REAL
 );
 INSERT INTO customers VALUES
-    (1, 'Ada Moss', 'Lisbon', 'retail', '2024-02-01', 0), (2, 'Ben Okafor', 'Porto', 'wholesale', '2024-05-09', 0),
+    (1, 'Ada Moss', 'Lisbon', 'retail', '2024-02-01', 0),
+    (2, 'Ben Okafor', 'Porto', 'wholesale', '2024-05-09', 0),
     (3, 'Why Not Ltd', 'Lisbon', 'retail', '2025-01-20', 1);
 INSERT INTO orders VALUES
-    (1, 1, '2024-03-05', 'shipped', 0.1), (2, 1, '2025-03-07', 'shipped', 0.2), (3, 2, '2025-04-01', 'pending', 40);
+    (1, 1, '2024-03-05', 'shipped', 0.1), (2, 1, '2025-03-07', 'shipped', 0.2),
+    (3, 2, '2025-04-01', 'pending', 40);
 """
 
 
 @dataclass
 class Scripted:
-    """`script` maps a question to its SQL, or to a list of SQL and probabilities. Others get a table's rows."""
+    """`script` maps a question to its SQL, or to pairs of SQL and probability. Others get a guess."""
 
     script: dict = field(default_factory=dict)
     answerable: float = 0.999

@@ -59,9 +59,15 @@ def test_a_table_is_cut_short_and_csv_is_not(ask, make_database):
     assert ask("notes", "--csv", source=source).stdout.split() == ["i", *map(str, range(1, 20001))]
 
 
+def test_a_huge_cell_is_shortened_in_a_table_and_says_so(ask, make_database):
+    source = make_database("CREATE TABLE notes AS SELECT hex(zeroblob(2500)) || 'x' AS body")
+    assert "0... (4,001 more characters)" in ask("notes", source=source).stdout
+
+
 def test_cells_and_names_cannot_act_on_the_terminal(ask, make_database):
+    cell = "\x1b]0;x\x07[/bold] :smile:\n\u202e"
     source = make_database(
-        "CREATE TABLE notes (\"[red]\x1b[2J\" TEXT); INSERT INTO notes VALUES ('\x1b]0;x\x07[/bold] :smile:\n\u202e')"
+        f"""CREATE TABLE notes ("[red]\x1b[2J" TEXT); INSERT INTO notes VALUES ('{cell}')"""
     )
     output = ask("notes", source=source).output
     assert r"\x1b]0;x\x07[/bold] :smile:\n\u202e" in output

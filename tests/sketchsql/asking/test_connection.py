@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import subprocess
 import sys
 import threading
@@ -62,6 +63,7 @@ def test_an_unsure_answer_offers_other_readings(connect):
     answer = shop.ask("customers")
     (other,) = answer.alternatives
     assert other.reading == "number of customers"
+    assert pickle.loads(pickle.dumps(answer)).to_json() == answer.to_json()
     assert shop.run(other.query).rows == [(3,)]
     assert shop.translate("customers", reading=2).sql == other.sql
     with pytest.raises(sketchsql.InputError, match="no reading 3"):

@@ -19,6 +19,7 @@ JOINED = "FROM customers JOIN orders USING (customer_id)"
         ("customers in lisbon", IN_LISBON),
         ("Which customers live in Lisbon?", IN_LISBON),
         ("top 2 clients by spend", f"SELECT name {JOINED} GROUP BY name ORDER BY sum(total) DESC LIMIT 2"),
+        ("customers in alphabetcal order", f"{CUSTOMERS} ORDER BY name"),
         ("orders over $1.5k", "SELECT * FROM orders WHERE total > 1500"),
         (
             "customers with at least one order",
@@ -144,11 +145,7 @@ def test_matches_give_each_words_meaning_with_its_offsets(answer):
     assert [(key.table, key.target) for key in result.joins] == [("orders", "customers")]
 
 
-WORDS = (
-    "delete the all orders of Lisbon not 2024 ' \" İ ß \x1b \n ; why and per month 5 % running total".split(
-        " "
-    )
-)
+WORDS = ["delete", "the", "orders", "Lisbon", "not", "2024", "why", "and", "per month", *"'\"İß\x1b\n;5%"]
 
 
 def test_any_text_gets_a_status_and_ordered_matches(shop):

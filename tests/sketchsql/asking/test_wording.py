@@ -16,6 +16,8 @@ REFUSED = {
         "list customers; DELETE FROM orders",
         "find the pending orders and then delete them all",
         "I want to cancel order 3",
+        "ship all pending orders",
+        "make Ben Okafor a member",
         '"delete all orders"',
     ],
     "running total": [
@@ -95,7 +97,9 @@ def test_lookalikes_are_not_refused(answer, question):
 )
 def test_a_schemas_own_words_are_excused(answer, make_database, question, sql):
     school = make_database("""
-        CREATE TABLE students (id INTEGER PRIMARY KEY, cohort TEXT, cumulative_gpa REAL, tax_bracket TEXT, course TEXT);
+        CREATE TABLE students (
+            id INTEGER PRIMARY KEY, cohort TEXT, cumulative_gpa REAL, tax_bracket TEXT, course TEXT
+        );
         CREATE TABLE tables (id INTEGER PRIMARY KEY, seats INTEGER);
         INSERT INTO students VALUES (1, 'A', 3.5, 'low', 'Forecasting');
     """)
