@@ -75,7 +75,7 @@ def optimizers(network: nn.Module, settings: Settings) -> list[torch.optim.Optim
         {"params": list(trained.values()), "lr": rate, "weight_decay": 0.0},
         {"params": pretrained, "lr": settings.encoder_learning_rate, "weight_decay": 0.01},
     ]
-    if settings.optimizer == "muon":
+    if settings.optimizer == "muon" and matrices:
         return [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), Muon(matrices, rate, decay)]
     return [torch.optim.AdamW([*groups, {"params": matrices, "lr": rate, "weight_decay": decay}], fused=True)]
 

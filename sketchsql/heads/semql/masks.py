@@ -107,6 +107,8 @@ def _fits_expression(production: Production, scope: Scope, has_columns: bool, ha
         return scope.depth < MAX_ARITHMETIC_DEPTH
     if word in ("none", "value"):
         return word == "none" or scope.constant is not None
+    if word == "median" and scope.nesting >= MAX_NESTING - 1:
+        return False  # its subqueries, so far down, overflow SQLite's parser
     if word == "overall":
         return scope.aggregates and scope.selected
     if word == "where":

@@ -91,6 +91,26 @@ def test_a_pretrained_encoder_trains_from_a_folder(arguments, tiny_encoder, tmp_
     assert answers_a_question(tmp_path, demo_context)
 
 
+def test_from_adds_the_semql_head_to_a_sketch_model(arguments, trained, tmp_path, demo_context):
+    run(arguments(tmp_path, "--from", trained, "--head", "both", "--epochs", 1))
+    linking = demo_context.linker.link("how many orders", date(2026, 6, 15))
+    for head, proposing in [("semql", {"semql"}), ("sketch", {"sketch"}), ("both", {"sketch", "semql"})]:
+        parse = load_model(tmp_path, head).parse(linking, demo_context)
+        assert {name for scored in parse.queries for name in scored.heads} == proposing
+
+
+def test_irnet_keeps_the_conceptnet_that_it_was_trained_with(arguments, tmp_path, demo_context):
+    assertions, config, out = tmp_path / "assertions.csv", tmp_path / "irnet.toml", tmp_path / "model"
+    assertions.write_text("/a/1\t/r/IsA\t/c/en/paris\t/c/en/city\t{}\n")
+    config.write_text("width = 32")
+    assert "Add --preset irnet" in run(arguments(out, "--conceptnet", assertions), exit_code=2)
+    run(arguments(out, "--preset", "irnet", "--config", config, "--conceptnet", assertions, "--epochs", 1))
+    assertions.unlink()
+    assert ModelFolder(out).record["data"]["values_linked_by"] == "ConceptNet"
+    assert ModelFolder(out).concepts().of("Paris") == {"city"}
+    assert answers_a_question(out, demo_context)
+
+
 def test_two_processes_train_one_model_under_torchrun(arguments, tmp_path, demo_context):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     loopback = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
