@@ -147,7 +147,7 @@ def clients(demo: sketchsql.Connection, link: str, pid: int, questions: list[str
     quarters = [max(memory[len(memory) * n // 4 : len(memory) * (n + 1) // 4]) for n in range(4)]
     rate = total.total() / (time.monotonic() - started)
     print(
-        f"{CLIENTS} clients for {seconds:g} s: {total.total()} questions, {rate:.0f} a second; {spread(times)}"
+        f"{CLIENTS} clients, {seconds:g} s: {total.total()} questions, {rate:.0f} a second; {spread(times)}"
     )
     print(f"{total['errors']} errors, {total['wrong']} answers that differ from the Python API's")
     print(

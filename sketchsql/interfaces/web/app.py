@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from datetime import date
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO
@@ -70,7 +71,12 @@ def _api(desk: Desk, lanes: Lanes) -> APIRouter:
     api = APIRouter()
     connection = desk.connection
     described = cache(lambda: schema_json(connection.schema, connection.database.notes))
-    examples_on = lru_cache(maxsize=1)(lambda today: example_questions(connection, today))
+    examples_on: dict[date, list[str]] = {}
+
+    def todays_examples(stop: threading.Event) -> Response:
+        if (today := connection.today) not in examples_on:
+            examples_on[today] = example_questions(connection, today, stop)
+        return reply({"questions": examples_on[today]})
 
     @api.post("/ask", response_model=messages.Answer)
     async def ask(body: Ask, request: Request) -> Response:
@@ -114,7 +120,7 @@ def _api(desk: Desk, lanes: Lanes) -> APIRouter:
     @api.get("/examples", response_model=messages.Examples)
     async def examples() -> Response:
         """Questions made for this database, each checked to be answered rightly."""
-        return await lanes.examples.run(lambda _: reply({"questions": examples_on(connection.today)}))
+        return await lanes.examples.run(todays_examples)
 
     @api.get("/health", response_model=messages.Health)
     async def health() -> Response:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import threading
 import time
 from datetime import date
 from itertools import chain
@@ -35,7 +36,9 @@ _PLAIN_WORDS = frozenset(
 )
 
 
-def example_questions(connection: Connection, today: date) -> list[str]:
+def example_questions(
+    connection: Connection, today: date, cancel: threading.Event | None = None
+) -> list[str]:
     """At most one of each kind, those with a chart first. Fewer than COUNT if time or the kinds run out."""
     checker = _Checker(connection)
     names = (name for table, column in connection.schema.columns() for name in (table.name, column.name))
@@ -47,9 +50,9 @@ def example_questions(connection: Connection, today: date) -> list[str]:
             break
         pairs = synthesize(connection.context, _CANDIDATES_PER_KIND, 0, today, check=False, only=kind)
         candidates = [(_tidied(pair.question), pair.query) for pair in pairs if pair.query]
-        candidates.sort(key=lambda candidate: _awkwardness(*candidate, plain, seen))
+        candidates.sort(key=lambda candidate: _awkwardness(candidate[0], candidate[1], plain, seen))
         for question, query in candidates[:_TRIES_PER_KIND]:
-            if checker.seconds > SECONDS_IN_ALL:
+            if checker.seconds > SECONDS_IN_ALL or (cancel and cancel.is_set()):
                 return chosen
             if checker.is_good(question, query, needs_chart=kind in _CHARTED_KINDS):
                 chosen.append(question)
@@ -71,7 +74,7 @@ def _awkwardness(question: str, query: q.Query, plain: set[str], seen: set[q.Nod
     for node in walk(query):
         if isinstance(node, q.Text):
             question = question.replace(node.value, "the")
-    words = [singular(word) for word in re.findall(r"[^\W_]+|[,%$']", question.lower())]
+    words = [singular(word) for word in re.findall(r"[^\W_]+|[^\w\s?]", question.lower())]
     strange = [word for word in words if word not in plain and not word.isdigit()]
     strange += [word for word in words if word.isdigit() and len(word) != 4 and word not in ("3", "5", "10")]
     repeated = len(words) - len(set(words))

@@ -1,6 +1,7 @@
 """The MCP server, through the SDK's own client."""
 
 import sys
+import threading
 
 import anyio
 import pytest
@@ -60,6 +61,28 @@ def test_ask_gives_what_the_python_api_does(call, demo):
 def test_a_refusal_is_a_result(call):
     result = call("ask", question="delete all the orders")
     assert (result.is_error, result.structured_content["status"]) == (False, "refused")
+
+
+def test_cancelling_a_call_stops_its_query_and_holds_up_no_other(demo, monkeypatch):
+    started, stopped = threading.Event(), threading.Event()
+
+    def endless(question, cancel, **_):
+        started.set()
+        if cancel.wait(60):
+            stopped.set()
+
+    async def session():
+        async with Client(mcp_server.create_server(demo, timeout=60)) as client:
+            async with anyio.create_task_group() as calls:
+                calls.start_soon(client.call_tool, "ask", {"question": "slow"})
+                await anyio.to_thread.run_sync(started.wait, 60)
+                assert not (await client.call_tool("describe_schema", {})).is_error
+                assert not stopped.is_set()
+                calls.cancel_scope.cancel()
+            return await anyio.to_thread.run_sync(stopped.wait, 60)
+
+    monkeypatch.setattr(demo, "ask", endless)
+    assert anyio.run(session)
 
 
 def test_describe_schema(call, monkeypatch):

@@ -60,7 +60,7 @@ export function showChart(chart) {
       interaction: { mode: "index", axis: isSideways ? "y" : "x", intersect: false },
       datasets: {
         bar: { borderRadius: 3, maxBarThickness: 56 },
-        line: { borderWidth: 2, pointRadius: labels.length > 60 ? 0 : 2.5 },
+        line: { clip: false, borderWidth: 2, pointRadius: labels.length > 60 ? 0 : 2.5 },
       },
       scales: isSideways ? { y: labelAxis, x: valueAxis } : { x: labelAxis, y: valueAxis },
       plugins: {

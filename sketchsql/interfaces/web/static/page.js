@@ -197,7 +197,7 @@ async function start() {
   document.title = `${schema.name} · sketchsql`;
   $("source").textContent = schema.name;
   showSchema(schema);
-  const { questions } = await call("examples");
+  const { questions } = await call("examples").catch(() => ({ questions: [] })); // asking works without them
   $("examples").replaceChildren(...questions.map((text) => html("li", {}, button(text, () => ask(text)))));
   $("suggestions").hidden = !questions.length;
 }

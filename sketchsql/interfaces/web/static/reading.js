@@ -45,5 +45,5 @@ function meaning({ kind, text, table, column, value }) {
   if (kind === "nothing") return "no match";
   if (kind === "table") return `table ${table}`;
   const place = [table, column].filter(Boolean).join(".");
-  return [place, value !== text && value].filter(Boolean).join(": ") || "value";
+  return [place, value !== text && value].filter(Boolean).join("\n") || "value";
 }

@@ -215,11 +215,10 @@ def test_escape_stops_a_slow_query(visit, serve, endless, wait_until):
 
 
 def test_names_cells_and_questions_stay_text(visit, serve, engine_named):
-    source = engine_named(
-        "sqlite"
-    ).create(f"""
+    source = engine_named("sqlite").create(f"""
         CREATE TABLE "{MARKUP}" ("<b>name</b>" TEXT, amount INTEGER);
-        INSERT INTO "{MARKUP}" VALUES ('{MARKUP}', 9007199254740993), ('=1+1', NULL), ('x', 9007199254740992)""")
+        INSERT INTO "{MARKUP}" VALUES ('{MARKUP}', 9007199254740993), ('=1+1', NULL),
+            ('x', 9007199254740992)""")
     page = visit(serve(source, {MARKUP: [f'SELECT "<b>name</b>", amount FROM "{MARKUP}"']}).url)
     ask(page, MARKUP)
     press(page, "amount")
@@ -234,13 +233,12 @@ def test_names_cells_and_questions_stay_text(visit, serve, engine_named):
 
 def test_a_large_schema_shows_the_path_with_its_inferred_key_dashed(visit, serve, engine_named):
     others = "".join(f"CREATE TABLE audit{n} (x TEXT);" for n in range(40))
-    source = engine_named(
-        "sqlite"
-    ).create(f"""{others}
+    source = engine_named("sqlite").create(f"""{others}
         CREATE TABLE regions (region_id INTEGER PRIMARY KEY, name TEXT);
         CREATE TABLE shops (shop_id INTEGER PRIMARY KEY, name TEXT, region_id INTEGER REFERENCES regions);
         CREATE TABLE sales (sale_id INTEGER PRIMARY KEY, shop_id INTEGER);
-        INSERT INTO shops VALUES (1, 'a', NULL), (2, 'b', NULL); INSERT INTO sales VALUES (1, 1), (2, 1), (3, 2)""")
+        INSERT INTO shops VALUES (1, 'a', NULL), (2, 'b', NULL);
+        INSERT INTO sales VALUES (1, 1), (2, 1), (3, 2)""")
     sql = "SELECT name, count(*) FROM sales JOIN shops USING (shop_id) GROUP BY name"
     page = visit(serve(source, {"sales per shop": [sql]}).url)
     ask(page, "sales per shop")
