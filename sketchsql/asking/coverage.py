@@ -75,9 +75,16 @@ class Coverage:
         linked |= {at for c in self._linking.candidates if c.cells for at in range(c.start, c.end)}
         named = {at for at, use in self._uses.items() if use.value is None}
         words = self._sentence.lower
-        return any(not words[at][0].isdigit() and not is_general(words[at]) for at in linked | named) or any(
-            isinstance(link.target, q.Rows) or link.end - link.start > 1 for link in self._linking.names
+        return (
+            any(not words[at][0].isdigit() and not is_general(words[at]) for at in linked | named)
+            or any(isinstance(k.target, q.Rows) or k.end - k.start > 1 for k in self._linking.names)
+            or self._may_mean_a_table()
         )
+
+    def _may_mean_a_table(self) -> bool:
+        stems = {one for word in self._sentence.squashed if not is_general(word) for one in meanings(word)}
+        tables = self._context.schema.tables if stems else ()
+        return any(stem(self._context.linker.words(q.Rows(table.name))[-1]) in stems for table in tables)
 
     @property
     def is_anchored(self) -> bool:

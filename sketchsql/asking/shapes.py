@@ -1,4 +1,4 @@
-"""Queries that run, but that nobody could mean. A head fills its slots one at a time, so it can write them."""
+"""Queries that run but that nobody could mean. A head can write them, since it fills one slot at a time."""
 
 from __future__ import annotations
 

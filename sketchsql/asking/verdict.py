@@ -16,8 +16,8 @@ from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
-from sketchsql.asking.vocabulary import is_request
 from sketchsql.asking.shapes import odd_shapes
+from sketchsql.asking.vocabulary import is_request
 from sketchsql.asking.wording import objections
 from sketchsql.context import Context
 from sketchsql.inference.parse import Parser, ScoredQuery
@@ -74,6 +74,7 @@ class Reading:
             *value_doubts(self._grounding),
             *unmet_requests(self._sentence, self.coverage.is_used, self._expanded, self._context),
             *wrong_types(self._expanded, self._context),
+            *odd_shapes(self._expanded, self._context.schema),
         ]
 
     @cached_property

@@ -62,6 +62,7 @@ def test_a_query_that_accounts_for_every_word_is_answered(answer, question, sql)
             "SELECT * FROM orders WHERE status = 'paying'",
             '"paying" is not in orders.status',
         ),
+        ("count customers", "SELECT name, count(*) FROM customers", "a total beside a single row"),
         ("customers by sgmnt", CUSTOMERS, "Nearest: customers.segment"),
     ],
 )
@@ -88,6 +89,10 @@ def test_a_question_about_nothing_here_is_refused(answer, question):
 
 def test_a_synonym_that_the_model_is_sure_of_is_only_unsure(answer):
     assert answer("how many patrons", "SELECT count(*) FROM customers").status == "unsure"
+
+
+def test_a_common_synonym_of_a_table_is_not_refused_although_the_model_misses_it(answer):
+    assert answer("how many transactions").status == "unsure"
 
 
 def test_the_models_doubt_alone_never_refuses(answer):
