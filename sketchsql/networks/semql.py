@@ -101,7 +101,7 @@ class SemQLHead(GrammarHead):
         self, memory: Memory, slots: Tensor, previous: Tensor, marks: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor]:
         node, inputs = self._inputs(memory, slots, previous)
-        before = [part.contiguous() for part in state[None].split(self.settings.width, -1)]
+        before = [part.contiguous() for part in torch.split(state[None], self.settings.width, -1)]
         after = [
             decoder(inputs, (before[2 * i], before[2 * i + 1]))[1] for i, decoder in enumerate(self.decoders)
         ]

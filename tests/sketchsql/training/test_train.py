@@ -102,7 +102,7 @@ def test_from_adds_the_semql_head_to_a_sketch_model(arguments, trained, tmp_path
 def test_irnet_keeps_the_conceptnet_that_it_was_trained_with(arguments, tmp_path, demo_context):
     assertions, config, out = tmp_path / "assertions.csv", tmp_path / "irnet.toml", tmp_path / "model"
     assertions.write_text("/a/1\t/r/IsA\t/c/en/paris\t/c/en/city\t{}\n")
-    config.write_text("width = 32")
+    config.write_text("width = 32\nbatch_size = 8\nwarmup_steps = 0\nlearning_rate = 0.02\nbeam_size = 1")
     assert "Add --preset irnet" in run(arguments(out, "--conceptnet", assertions), exit_code=2)
     run(arguments(out, "--preset", "irnet", "--config", config, "--conceptnet", assertions, "--epochs", 1))
     assertions.unlink()
