@@ -2,8 +2,8 @@
 
     python benchmarks/fine_tuning.py --out DIR [--business NAME]
 
-The database is a held-out business. Of its 50 freely written, model-labelled pairs, 30 stand for the user's own
-and the rest are scored, together with synthesized pairs in wordings that training never uses.
+The database is a held-out business. Of its 50 freely written, model-labelled pairs, 30 stand for the user's
+own and the rest are scored, together with synthesized pairs in wordings that training never uses.
 """
 
 import time

@@ -2,8 +2,8 @@
 
     python benchmarks/held_out.py [--model DIR] [--head HEAD] [--misses]
 
-An answer is right when its rows hold the gold query's, extra columns being free. The pairs are model-labelled,
-and come from the same hands as the training pairs, so these figures steer work and overstate real accuracy.
+An answer is right when its rows hold the gold query's, extra columns being free. The pairs are model-
+labelled, and written like the training pairs, so these figures steer work and overstate real accuracy.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python benchmarks/unanswerable.py [MODEL]
 
-The questions in unanswerable.txt are model-labelled. No model is trained on them, and no rule is written from them.
+The questions, in unanswerable.txt, are model-labelled. Neither training nor any rule draws on them.
 """
 
 import sys

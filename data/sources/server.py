@@ -50,7 +50,8 @@ class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
             self._engine = sa.create_engine(url, poolclass=sa.NullPool, pool_reset_on_return=None)
         except ImportError:
             raise SourceError(
-                f"The driver for {self.identity} is not installed. Run: pip install 'sketchsql[{self.extra}]'"
+                f"The driver for {self.identity} is not installed. "
+                f'In a clone of sketchsql, run: pip install ".[{self.extra}]"'
             ) from None
         except (sa.exc.ArgumentError, ValueError) as error:
             raise SourceError(f"{self.identity} has a malformed option: {error}") from None

@@ -27,7 +27,7 @@ class Builder:
     def symbol(
         self, slot: str, allowed: Sequence[str] | None = None, focus: int | None = None
     ) -> Deciding[str]:
-        """Choose among `allowed`, which lists the simplest first; by default, among all the slot's symbols."""
+        """Choose among `allowed`, which lists the simplest first; by default, all the slot's symbols."""
         known = self.grammar.symbol_ids
         ids = [known[slot, s] for s in allowed or self.grammar.slots[slot] if (slot, s) in known]
         self._symbols_taken += 1

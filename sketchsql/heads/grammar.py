@@ -22,7 +22,7 @@ GoldAnswer: TypeAlias = str | Item | frozenset[Item] | q.Literal
 
 
 class HeadCannotSay(Exception):
-    """A Query that lies outside a head's grammar. The message is short and fixed, so causes can be counted."""
+    """A Query that lies outside a head's grammar. The message is fixed, so that causes can be counted."""
 
 
 class Space(IntEnum):

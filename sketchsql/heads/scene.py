@@ -25,11 +25,11 @@ class Scene:
     def __init__(self, linking: Linking, context: Context, selection: Selection) -> None:
         self.linking = linking
         self.context = context
-        self.items: tuple[Item, ...] = tuple(
-            item
-            for table, names in selection.items()
-            for item in (q.Rows(table), *(q.Column(table, name) for name in names))
-        )
+        items: list[Item] = []
+        for table, names in selection.items():
+            items.append(q.Rows(table))
+            items += (q.Column(table, name) for name in names)
+        self.items = tuple(items)
         self.positions = {item: position for position, item in enumerate(self.items)}
         self.literals = _without_redundant_spans(linking.candidates)
 

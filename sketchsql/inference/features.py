@@ -145,5 +145,5 @@ def padded(examples: Sequence[Arrays]) -> Arrays:
         shape = np.max([example[name].shape for example in examples], axis=0)
         batch[name] = np.zeros((len(examples), *shape), dtype=first.dtype)
         for row, example in enumerate(examples):
-            batch[name][(row, *map(slice, example[name].shape))] = example[name]
+            batch[name][row][tuple(slice(size) for size in example[name].shape)] = example[name]
     return batch

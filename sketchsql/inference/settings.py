@@ -57,7 +57,7 @@ class Settings:
 
     # What an epoch holds
     shares: Mapping[str, float] = field(default_factory=dict)
-    """For an example file, by the end of its path, the share of it that each epoch draws. The default is 1."""
+    """For an example file, by the end of its path, the share that each epoch draws. The default is 1."""
     synthesized: int = 0
     """Pairs synthesized afresh each epoch on the examples' own databases."""
     business_synthesized: int = 0

@@ -18,7 +18,7 @@ TRAIT_SIZE = 32
 
 
 class Encoded(NamedTuple):
-    """Vectors [batch, n, width] in the order of a Scene's tokens, items and literals, and masks [batch, n]."""
+    """Vectors [batch, n, width] for a Scene's tokens, items and literals, and masks [batch, n]."""
 
     tokens: Tensor
     items: Tensor
@@ -105,4 +105,5 @@ class Answerable(nn.Module):
 
     def forward(self, encoded: Encoded) -> Tensor:
         weight, vote = self.score(encoded.tokens).unbind(-1)
-        return (masked_softmax(weight, encoded.token_mask) * vote).sum(-1) + 2
+        logit: Tensor = (masked_softmax(weight, encoded.token_mask) * vote).sum(-1)
+        return logit + 2  # most questions can be answered

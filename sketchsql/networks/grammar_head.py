@@ -86,7 +86,7 @@ class GrammarHead(Head):
         return -((1 - smoothing) * chosen + smoothing * spread).sum()
 
     def _multi_label(self, scores: Tensor, allowed: Tensor, right: Tensor) -> Tensor:
-        """The paper's weighted binary cross-entropy. Beyond the paper, each right item must also outrank the wrong."""
+        """The paper's weighted binary cross-entropy. We add that each right item must outrank the wrong."""
         softplus = nn.functional.softplus
         weighted = torch.where(right, self.settings.positive_weight * softplus(-scores), softplus(scores))
         binary = (weighted * allowed).sum()

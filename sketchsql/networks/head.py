@@ -16,7 +16,7 @@ from sketchsql.query import tree as q
 class Head(nn.Module, ABC):
     @abstractmethod
     def check(self, query: q.Query, scene: Scene) -> None:
-        """Raise HeadCannotSay if this head cannot say the query. Training then skips and counts the example."""
+        """Raise HeadCannotSay if this head cannot say the query. Training skips and counts it."""
 
     @abstractmethod
     def loss(self, encoded: Encoded, scenes: Sequence[Scene], queries: Sequence[q.Query]) -> Tensor:

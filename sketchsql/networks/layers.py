@@ -53,7 +53,7 @@ class FeedForward(nn.Module):
 
 
 class RelationAwareLayer(nn.Module):
-    """Self-attention in which each pair's relation shifts the key and the value (Wang et al. 2020, RAT-SQL)."""
+    """Self-attention in which each pair's relation shifts the key and the value (Wang et al. 2020)."""
 
     def __init__(self, width: int, heads: int, inner: int, relations: int, dropout: float) -> None:
         super().__init__()

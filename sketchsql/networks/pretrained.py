@@ -33,7 +33,7 @@ class ByteEmbedding(nn.Module):
 
 
 class PretrainedReader(Reader):
-    """Positions restart at each name, and a learned bias for each relation tells attention what belongs together.
+    """Positions restart at each name, and a learned bias for each relation shows what belongs together.
 
     So the order of the schema does not matter, and its size is not bound by the encoder's 512 positions.
     """

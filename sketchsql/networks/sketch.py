@@ -15,7 +15,7 @@ from sketchsql.networks.layers import MASKED, FeedForward, masked_softmax, rows_
 
 
 class ColumnAttention(nn.Module):
-    """For each clause and column: `W1 E_Q|col + W2 E_col`, where E_Q|col is the question as the column sees it."""
+    """For each clause and column: `W1 E_Q|col + W2 E_col`; E_Q|col is the question as a column sees it."""
 
     def __init__(self, width: int, size: int) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class ColumnAttention(nn.Module):
 
 
 class SketchHead(GrammarHead):
-    """A slot knows its clause and its column. Beyond the paper, an LSTM also tells it the slots filled so far."""
+    """A slot knows its clause and its column. Beyond the paper, an LSTM adds the slots filled so far."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(SketchGrammar(settings.paper_sketch), settings)

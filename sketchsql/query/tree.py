@@ -264,7 +264,7 @@ class SetOperator(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Compound:
-    """A set operation. A chain nests to the right, in the order written, and SQL evaluates it from the left."""
+    """A set operation. A chain nests to the right, in the order written; SQL evaluates from the left."""
 
     operator: SetOperator
     left: Select

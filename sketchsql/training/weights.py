@@ -1,4 +1,4 @@
-"""A model folder stores each large weight once: where an ONNX graph holds it, torch reads it back from there."""
+"""A model folder stores each large weight once: torch reads it back from the ONNX graph that holds it."""
 
 from __future__ import annotations
 

@@ -74,7 +74,8 @@ def test_no_mistake_shows_the_password(closed_port, template, cause):
 @pytest.mark.parametrize(("extra", "module"), [("postgres", "psycopg"), ("mysql", "pymysql")])
 def test_a_missing_driver_names_its_install_command(monkeypatch, closed_port, extra, module):
     monkeypatch.setitem(sys.modules, module, None)
-    assert f"pip install 'sketchsql[{extra}]'" in failure(f"{extra}://me:{SECRET}@127.0.0.1:{closed_port}/db")
+    message = failure(f"{extra}://me:{SECRET}@127.0.0.1:{closed_port}/db")
+    assert f'pip install ".[{extra}]"' in message
 
 
 def test_a_dropped_connection_is_replaced(server):

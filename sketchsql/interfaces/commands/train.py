@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from sketchsql.data.errors import InputError
+from sketchsql.interfaces.extras import require_extra
 from sketchsql.interfaces.options import data_options
 
 FILE = click.Path(path_type=Path)
@@ -17,7 +17,11 @@ FILE = click.Path(path_type=Path)
 @click.argument("examples", nargs=-1, required=True, type=FILE)
 @data_options
 @click.option("--out", required=True, type=FILE, metavar="DIR", help="The model folder to write.")
-@click.option("--preset", type=click.Choice(["paper", "lstm", "irnet", "default"]), help="[default: lstm]")
+@click.option(
+    "--preset",
+    type=click.Choice(["paper", "lstm", "irnet", "default"]),
+    help="[default: lstm; with --from, a short run]",
+)
 @click.option("--dev", type=FILE, help="Examples to score each epoch on. [default: a tenth, held out]")
 @click.option("--vectors", type=FILE, help="GloVe or word2vec file. [default: the shipped model's vectors]")
 @click.option("--conceptnet", type=FILE, help="ConceptNet's assertions, for irnet. [default: link by cells]")
@@ -53,10 +57,7 @@ def command(
     device: str,
 ) -> None:
     """Train a model on files of questions with their SQL."""
-    if not all(map(find_spec, ("torch", "onnx", "gensim", "sklearn"))):
-        raise InputError(
-            'Training needs the train extra. In a clone of sketchsql, run: pip install ".[train]"'
-        )
+    require_extra("train", "torch", "onnx", "gensim", "sklearn")
     if start_from and vectors:
         raise InputError("--from keeps that model's word vectors. Leave out --vectors.")
 

@@ -65,7 +65,9 @@ def unconverted(node: exp.Expr) -> exp.Expr:
         node = bare(node)
         name, arguments = call(node)
         implied = isinstance(node, exp.TsOrDsToTimestamp | exp.TsOrDsToDate) and not node.args.get("format")
-        if implied or (isinstance(node, exp.Cast) and node.to.is_type("timestamp", "datetime")):
+        if implied or (
+            isinstance(node, exp.Cast) and node.to.is_type("timestamp", "timestampntz", "datetime")
+        ):
             node = node.this
         elif name == "datetime" and len(arguments) == 1:
             node = arguments[0]

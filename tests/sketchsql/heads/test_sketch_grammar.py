@@ -76,7 +76,8 @@ def test_the_sketch_says_every_synthesized_construct(demo_context, demo_pairs):
 
 
 def test_search_finds_the_favoured_query_and_its_close_rival(islands):
-    sql = "SELECT name FROM ship WHERE tons > 5 AND id NOT IN (SELECT ship_id FROM voyage) ORDER BY built LIMIT 3"
+    idle = "id NOT IN (SELECT ship_id FROM voyage)"
+    sql = f"SELECT name FROM ship WHERE tons > 5 AND {idle} ORDER BY built LIMIT 3"
     gold, grammar = read_sql(sql, islands.graph), SketchGrammar()
     scene = scene_of("3 oldest ships over 5 tons with no voyages", islands)
     steps, built = trace(grammar, gold, scene)
