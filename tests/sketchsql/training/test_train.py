@@ -92,7 +92,12 @@ def test_a_pretrained_encoder_trains_from_a_folder(arguments, tiny_encoder, tmp_
 
 
 def test_from_adds_the_semql_head_to_a_sketch_model(arguments, trained, tmp_path, demo_context):
-    run(arguments(tmp_path, "--from", trained, "--head", "both", "--epochs", 1))
+    config = tmp_path / "quick.toml"
+    config.write_text(
+        "batch_size = 8\nwarmup_steps = 0\nlearning_rate = 0.02\nbeam_size = 1\n"
+        "synthesized = 0\nbusiness_synthesized = 0\nbusiness_written = 0"
+    )
+    run(arguments(tmp_path, "--from", trained, "--head", "both", "--config", config, "--epochs", 1))
     linking = demo_context.linker.link("how many orders", date(2026, 6, 15))
     for head, proposing in [("semql", {"semql"}), ("sketch", {"sketch"}), ("both", {"sketch", "semql"})]:
         parse = load_model(tmp_path, head).parse(linking, demo_context)
