@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sketchsql.asking.doubts import Doubt, Ground
-from sketchsql.data.schema import Schema
+from sketchsql.data.schema import ColumnType
+from sketchsql.join import KeyGraph
 from sketchsql.join.keys import is_unique
 from sketchsql.query import tree as q
-from sketchsql.query.walk import walk, walk_block
+from sketchsql.query.walk import named_tables, walk, walk_block
 
 
-def odd_shapes(query: q.Query, schema: Schema) -> Iterator[Doubt]:
-    return (Doubt(Ground.ODD_SHAPE, note) for node in walk(query) for note in _oddities(node, schema))
+def odd_shapes(query: q.Query, graph: KeyGraph) -> Iterator[Doubt]:
+    return (Doubt(Ground.ODD_SHAPE, note) for node in walk(query) for note in _oddities(node, graph))
 
 
-def _oddities(node: q.Node, schema: Schema) -> Iterator[str]:
+def _oddities(node: q.Node, graph: KeyGraph) -> Iterator[str]:
     match node:
         case q.Select(items) if len(set(items)) < len(items):
             yield "The query shows the same column twice."
@@ -25,7 +26,13 @@ def _oddities(node: q.Node, schema: Schema) -> Iterator[str]:
             if functions - {q.Function.MIN, q.Function.MAX} and any(map(_names_a_row, items)):
                 yield "The query shows a total beside a single row's value."
         case q.Select():
-            yield from _odd_groups(node, schema)
+            yield from _odd_groups(node, graph)
+        case q.Aggregate(q.Function.SUM, q.Column() as column) if _is_date(column, graph):
+            yield "The query adds up dates."
+        case q.Arithmetic(q.Operation.MULTIPLY | q.Operation.DIVIDE, left, right) if any(
+            _is_date(side, graph) for side in (left, right)
+        ):
+            yield "The query multiplies or divides a date."
         case q.And():
             yield from _contradictions(node)
         case (
@@ -36,10 +43,10 @@ def _oddities(node: q.Node, schema: Schema) -> Iterator[str]:
             yield "The query sets something against itself."
 
 
-def _odd_groups(block: q.Select, schema: Schema) -> Iterator[str]:
+def _odd_groups(block: q.Select, graph: KeyGraph) -> Iterator[str]:
     def one_row_each(table: str) -> bool:
         keys = [key.name for key in block.group_by if isinstance(key, q.Column) and key.table == table]
-        return is_unique(schema.table(table), keys)
+        return is_unique(graph.schema.table(table), keys)
 
     periods = [item for item in block.items if isinstance(item, q.DateBucket | q.DatePart)]
     if any(period not in block.group_by and not one_row_each(period.column.table) for period in periods):
@@ -48,6 +55,32 @@ def _odd_groups(block: q.Select, schema: Schema) -> Iterator[str]:
         match part:
             case q.Aggregate(_, q.Rows(table), where=None, overall=False) if one_row_each(table):
                 yield f"The query counts {table} for each of its own rows, which always gives one."
+            case q.Aggregate(q.Function.SUM, q.Column(table, name)) if lines := _lines_between(
+                table, block, graph
+            ):
+                yield f"A row of {table} falls in several groups through {lines}; its {name} counts in each."
+
+
+def _lines_between(table: str, block: q.Select, graph: KeyGraph) -> str | None:
+    """A table with amounts of its own that spreads `table` over the groups, as an order's lines do."""
+    tree = graph.join_tree(named_tables(block))
+    keys = {(key.table, name) for key in graph.schema.foreign_keys for name in key.columns}
+    for grouped in {name for key in block.group_by for name in named_tables(key)}:
+        for step in tree.path(table, grouped):
+            lines = graph.schema.table(step.table)
+            numbers = {column.name for column in lines.columns if column.type is ColumnType.NUMBER}
+            if step.to_many and any(
+                (lines.name, name) not in keys for name in numbers - {*lines.primary_key}
+            ):
+                return lines.name
+    return None
+
+
+def _is_date(expression: q.Expression, graph: KeyGraph) -> bool:
+    return (
+        isinstance(expression, q.Column)
+        and graph.schema.column(expression.table, expression.name).type.is_temporal
+    )
 
 
 def _names_a_row(expression: q.Expression) -> bool:

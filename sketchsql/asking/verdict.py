@@ -74,7 +74,7 @@ class Reading:
             *value_doubts(self._grounding),
             *unmet_requests(self._sentence, self.coverage.is_used, self._expanded, self._context),
             *wrong_types(self._expanded, self._context),
-            *odd_shapes(self._expanded, self._context.schema),
+            *odd_shapes(self._expanded, self._context.graph),
         ]
 
     @cached_property
@@ -84,6 +84,10 @@ class Reading:
     @property
     def score(self) -> float:
         return self.scored.log_probability - sum(PENALTIES.get(ground, 0.0) for ground in self.grounds)
+
+    @property
+    def is_odd(self) -> bool:
+        return any(odd_shapes(self._expanded, self._context.graph))
 
     @property
     def is_suspect(self) -> bool:
@@ -152,7 +156,10 @@ class Hearing:
         for scored in self._parse.queries:
             with suppress(NoJoinPath):
                 reading = self.best if scored is self.best.scored else self._read(scored)
-                if not reading.fault and (meaning := unordered(reading.query)) not in seen:
+                if (
+                    not (reading.fault or reading.is_odd)
+                    and (meaning := unordered(reading.query)) not in seen
+                ):
                     seen.add(meaning)
                     yield reading
 

@@ -42,6 +42,8 @@ def label(node: q.Node) -> str:
             parts = [FUNCTION_LABELS[function], label(argument)]
             if function is q.Function.COUNT:
                 parts.reverse()
+            elif parts == ["total", "total"]:
+                parts[0] = "sum"
             return "_".join(dict.fromkeys([*(["overall"] * node.overall), *parts, *_qualifiers(where)]))
         case q.Arithmetic(q.Operation.DIVIDE, q.Arithmetic(q.Operation.MULTIPLY, q.Number(100))):
             return "percent"

@@ -40,10 +40,21 @@ def difference(left, right):
             q.Select((NAME, count("orders")), group_by=(ID,)),
             "always gives one",
         ),
+        (q.Select((q.Aggregate(q.Function.SUM, WHEN),)), q.Select((SUM,)), "adds up dates"),
+        (
+            q.Select((q.Arithmetic(q.Operation.MULTIPLY, TOTAL, WHEN),)),
+            q.Select((q.Arithmetic(q.Operation.ADD, WHEN, q.Number(3)),)),
+            "multiplies or divides a date",
+        ),
+        (
+            q.Select((SUM,), group_by=(q.Column("products", "name"),)),
+            q.Select((SUM,), group_by=(q.Column("cities", "name"),)),
+            "several groups through order_items",
+        ),
         (named(q.And, "Ito", "Berg"), named(q.Or, "Ito", "Berg"), "two values"),
     ],
 )
 def test_a_query_that_nobody_could_mean_is_told_from_its_sound_twin(demo_context, odd, sound, note):
-    (doubt,) = odd_shapes(odd, demo_context.schema)
+    (doubt,) = odd_shapes(odd, demo_context.graph)
     assert note in doubt.note
-    assert not list(odd_shapes(sound, demo_context.schema))
+    assert not list(odd_shapes(sound, demo_context.graph))
