@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sketchsql.asking.answer import Status
 from sketchsql.asking.doubts import Ground
 from sketchsql.data.errors import InputError
 from sketchsql.inference.parse import Parse, ScoredQuery
-from sketchsql.query import tree as q
-from sketchsql.query.walk import transform, walk
+from sketchsql.query.walk import walk
 
 _SUREST = 0.999
 _WIDEST_MARGIN = 3.0
@@ -21,7 +20,7 @@ _WIDEST_MARGIN = 3.0
 
 class Signals(NamedTuple):
     probability: float
-    """The model's, as log odds, summed over the candidates that differ only in order."""
+    """The model's, as log odds."""
     margin: float
     """Its lead in log probability over the best different candidate."""
     answerable: float
@@ -94,14 +93,10 @@ class Calibration:
 def measure(
     chosen: ScoredQuery, parse: Parse, grounds: Sequence[Ground], unnamed_columns: int, tables: int
 ) -> Signals:
-    shares: dict[q.Query, float] = {}
-    meant = chosen.query
-    for scored in parse.queries:
-        meaning = unordered(scored.query) if len(parse.queries) > 1 else scored.query
-        shares[meaning] = shares.get(meaning, 0.0) + math.exp(scored.log_probability)
-        meant = meaning if scored is chosen else meant
-    own = max(shares.pop(meant), 1e-9)
-    rival = max([*shares.values(), 1e-9])
+    own = max(math.exp(chosen.log_probability), 1e-9)
+    rival = max(
+        [*(math.exp(scored.log_probability) for scored in parse.queries if scored is not chosen), 1e-9]
+    )
     heads = {head for scored in parse.queries for head in scored.heads}
     count = Counter(grounds)
     return Signals(
@@ -120,26 +115,6 @@ def measure(
         size=math.log(sum(1 for _ in walk(chosen.query))),
         tables=min(5, tables),
     )
-
-
-def unordered(query: q.Query) -> q.Query:
-    """The same for queries that differ only in the order of their columns, groups, tests or values."""
-
-    def settled(node: q.Node) -> q.Node:
-        match node:
-            case q.Select():
-                return replace(node, items=_sorted(node.items), group_by=_sorted(node.group_by))
-            case q.And() | q.Or():
-                return replace(node, conditions=_sorted(node.conditions))
-            case q.InList():
-                return replace(node, values=_sorted(node.values))
-        return node
-
-    return transform(query, settled)
-
-
-def _sorted(parts: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(sorted(parts, key=repr)) if len(parts) > 1 else parts
 
 
 def _log_odds(probability: float) -> float:

@@ -10,7 +10,7 @@ from datetime import date
 from functools import cached_property
 
 from sketchsql.asking.answer import Match, Status
-from sketchsql.asking.confidence import Calibration, Signals, measure, unordered
+from sketchsql.asking.confidence import Calibration, Signals, measure
 from sketchsql.asking.coverage import Coverage
 from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.asking.join_path import join_path
@@ -26,6 +26,7 @@ from sketchsql.linking.links import Linking
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.named import MisusedName, expand
+from sketchsql.query.unordered import unordered
 
 MOST_CANDIDATES = 6
 PENALTIES = {

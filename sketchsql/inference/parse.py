@@ -23,7 +23,7 @@ class ScoredQuery:
 @dataclass(frozen=True)
 class Parse:
     queries: tuple[ScoredQuery, ...]
-    """At least one; the best first."""
+    """At least one; the best first. No two differ only in order."""
     answerable: float
     """The model's probability that Query and the database can answer the question at all."""
 

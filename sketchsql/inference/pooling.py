@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from sketchsql.heads.search import Found
 from sketchsql.inference.parse import Parse, ScoredQuery
 from sketchsql.query import tree as q
+from sketchsql.query.unordered import unordered
 
 
 def pooled(found_by_head: Mapping[str, Sequence[Found]], answerable_logit: float) -> Parse:
@@ -15,14 +16,14 @@ def pooled(found_by_head: Mapping[str, Sequence[Found]], answerable_logit: float
     paths: dict[q.Query, list[tuple[str, Found]]] = {}
     for head, candidates in found_by_head.items():
         for found in candidates:
-            paths.setdefault(found.query, []).append((head, found))
+            paths.setdefault(unordered(found.query), []).append((head, found))
     queries = []
-    for query, ways in paths.items():
+    for ways in paths.values():
         best = max((found for _, found in ways), key=lambda found: found.log_probability)
         share = sum(math.exp(found.log_probability - best.log_probability) for _, found in ways)
         log_probability = best.log_probability + math.log(share / len(found_by_head))
         queries.append(
-            ScoredQuery(query, log_probability, best.literals, tuple(dict.fromkeys(h for h, _ in ways)))
+            ScoredQuery(best.query, log_probability, best.literals, tuple(dict.fromkeys(h for h, _ in ways)))
         )
     queries.sort(key=lambda scored: -scored.log_probability)
     return Parse(tuple(queries), 0.5 + math.tanh(answerable_logit / 2) / 2)

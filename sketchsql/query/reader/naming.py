@@ -9,6 +9,7 @@ from sketchsql.join import KeyGraph
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of
 from sketchsql.query.named import MisusedName, expand, meanings
+from sketchsql.query.unordered import unordered
 from sketchsql.query.walk import transform
 
 
@@ -22,7 +23,7 @@ def with_names(query: q.Query, graph: KeyGraph, today: date, dialect: str) -> q.
     for name, meaning in sorted(defined.items(), key=lambda pair: -len(repr(pair[1]))):
         named = _replaced(query, meaning, name)
         with suppress(MisusedName):
-            if named != query and _unordered(expand(named, graph, today, dialect)) == _unordered(whole):
+            if named != query and unordered(expand(named, graph, today, dialect)) == unordered(whole):
                 query = named
     return query
 
@@ -43,11 +44,3 @@ def _replaced(query: q.Query, meaning: q.Node, name: q.Node) -> q.Query:
         return name if node == meaning else node
 
     return transform(query, change)
-
-
-def _unordered(query: q.Query) -> q.Query:
-    """The query with its AND conditions in one fixed order."""
-    return transform(
-        query,
-        lambda node: q.And(tuple(sorted(node.conditions, key=repr))) if isinstance(node, q.And) else node,
-    )

@@ -125,16 +125,10 @@ def test_no_candidate_wins_by_returning_rows(answer, question, empty, full):
     assert answer(question, [(empty, 0.5), (full, 0.45)]).rows == []
 
 
-def test_candidates_that_differ_only_in_order_are_one_reading(answer):
-    question, one, other = (
-        "name and city of customers",
-        "SELECT name, city FROM customers",
-        "SELECT city, name FROM customers",
-    )
-    split = answer(question, [(one, 0.5), (other, 0.49)])
-    assert split.status == "answered"
-    assert split.confidence == pytest.approx(answer(question, one).confidence)
-    assert answer(question, [(one, 0.5), (CUSTOMERS, 0.49)]).status == "unsure"
+def test_a_close_rival_makes_an_answer_unsure(answer):
+    question, sql = "name and city of customers", "SELECT name, city FROM customers"
+    assert answer(question, sql).status == "answered"
+    assert answer(question, [(sql, 0.5), (CUSTOMERS, 0.49)]).status == "unsure"
 
 
 def test_matches_give_each_words_meaning_with_its_offsets(answer):

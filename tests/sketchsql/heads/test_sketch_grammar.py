@@ -13,11 +13,10 @@ from sketchsql.heads.grammar import HeadCannotSay, trace
 from sketchsql.heads.scene import Scene
 from sketchsql.heads.search import beam_search
 from sketchsql.heads.sketch.blocks import SketchGrammar
-from sketchsql.query import tree as q
 from sketchsql.query.plain import plain_sql
 from sketchsql.query.reader import read_sql
 from sketchsql.query.safe import safe_sql
-from sketchsql.query.walk import transform
+from sketchsql.query.unordered import unordered
 
 TODAY = date(2026, 6, 15)
 ISLANDS = """
@@ -34,15 +33,6 @@ def islands():
 
 def scene_of(question, context, today=TODAY):
     return Scene.narrowed(context.linker.link(question, today), context, 200)
-
-
-def unordered(query):
-    def sort(node):
-        if isinstance(node, q.And | q.Or):
-            return type(node)(tuple(sorted(node.conditions, key=repr)))
-        return node
-
-    return transform(query, sort)
 
 
 @settings(max_examples=120)
