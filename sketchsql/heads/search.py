@@ -21,7 +21,7 @@ Floats: TypeAlias = NDArray[np.float32]
 StepFunction: TypeAlias = Callable[[StepArrays, Floats], tuple[Floats, Floats]]
 """The beam's decisions, laid out as one scene's steps, and states [beam, size] -> (scores, next states)."""
 
-BEAM_MARGIN = 3.0
+BEAM_MARGIN = 2.3
 """A hypothesis this far below the best in log probability is dropped, so a sure question costs one path."""
 SPARE_ITEMS = 2
 

@@ -19,7 +19,7 @@ from sketchsql.inference.features import Featurizer
 from sketchsql.inference.folder import ModelFolder
 from sketchsql.inference.lexicon import Arrays
 from sketchsql.inference.parse import Parse
-from sketchsql.inference.pooling import pooled
+from sketchsql.inference.pooling import consulted, pooled
 from sketchsql.linking.links import Linking
 
 
@@ -63,7 +63,7 @@ class Model:
 
     def parse_scene(self, scene: Scene) -> Parse:
         memory = self._encoder({name: array[None] for name, array in self._featurizer(scene).items()})
-        found = {name: self._search(name, scene, memory) for name in self._heads}
+        found = consulted(self._heads, lambda name: self._search(name, scene, memory))
         return pooled(found, float(memory["answerable"][0]))
 
     def _search(self, head: str, scene: Scene, memory: Arrays) -> list[Found]:

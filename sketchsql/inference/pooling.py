@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sketchsql.heads.search import Found
 from sketchsql.inference.parse import Parse, ScoredQuery
 from sketchsql.query import tree as q
 from sketchsql.query.unordered import unordered
+
+SURE = math.log(0.6)
+
+
+def consulted(heads: Iterable[str], search: Callable[[str], list[Found]]) -> dict[str, list[Found]]:
+    """Ask the heads in turn, until one is sure. A further head seldom overturns that, and costs as much."""
+    found = {}
+    for head in heads:
+        found[head] = search(head)
+        if found[head][0].log_probability > SURE:
+            break
+    return found
 
 
 def pooled(found_by_head: Mapping[str, Sequence[Found]], answerable_logit: float) -> Parse:

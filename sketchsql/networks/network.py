@@ -14,7 +14,7 @@ from sketchsql.heads.scene import Scene
 from sketchsql.inference.features import Featurizer, padded
 from sketchsql.inference.lexicon import Lexicon, WordVectors
 from sketchsql.inference.parse import Parse
-from sketchsql.inference.pooling import pooled
+from sketchsql.inference.pooling import consulted, pooled
 from sketchsql.inference.settings import Settings
 from sketchsql.linking.links import Linking
 from sketchsql.networks.encoder import Answerable, Encoded, Encoder
@@ -85,5 +85,5 @@ class Network(nn.Module):
         self.eval()
         scene = Scene.narrowed(linking, context, self.settings.max_columns)
         encoded = self.encoder(self.inputs([scene]))
-        found = {name: head.decode(encoded, scene) for name, head in self.heads.items()}
+        found = consulted(self.heads, lambda name: self.heads[name].decode(encoded, scene))
         return pooled(found, float(self.answerable(encoded)))

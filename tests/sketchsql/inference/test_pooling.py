@@ -3,7 +3,7 @@ import math
 import pytest
 
 from sketchsql.heads.search import Found
-from sketchsql.inference.pooling import pooled
+from sketchsql.inference.pooling import consulted, pooled
 from sketchsql.query import tree as q
 
 NAME, CITY = q.Column("customers", "name"), q.Column("customers", "city")
@@ -23,3 +23,8 @@ def test_heads_that_agree_but_for_order_outvote_one_that_is_surer_alone():
         ((CITY,), pytest.approx(0.15), ("semql",)),
     ]
     assert parse.answerable == 0.5
+
+
+@pytest.mark.parametrize(("probability", "asked"), [(0.9, ["sketch"]), (0.4, ["sketch", "semql"])])
+def test_the_second_head_is_asked_only_when_the_first_is_in_doubt(probability, asked):
+    assert list(consulted(["sketch", "semql"], lambda _: [found(probability, NAME)])) == asked
