@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,8 @@ class _Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
+        options.enable_mem_pattern = False  # it keeps a plan for every input shape, and gains nothing here
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # free the core between runs
         self.session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
         self._inputs = [value.name for value in self.session.get_inputs()]
         self._outputs = [value.name for value in self.session.get_outputs()]
@@ -46,6 +50,8 @@ class Model:
         self.record: Mapping[str, Any] = {}
         """What the model's folder says of its training and calibration."""
         self._featurizer = featurizer
+        # More questions at once than cores would only hold more memory.
+        self._turns = threading.Semaphore(os.cpu_count() or 1)
         self._encoder = _Graph(graphs["encoder"], threads)
         self._heads = {name: _Graph(content, 1) for name, content in graphs.items() if name != "encoder"}
         self._grammars = {name: GRAMMARS[name](self.settings) for name in self._heads}
@@ -62,8 +68,9 @@ class Model:
         return self.parse_scene(Scene.narrowed(linking, context, self.settings.max_columns))
 
     def parse_scene(self, scene: Scene) -> Parse:
-        memory = self._encoder({name: array[None] for name, array in self._featurizer(scene).items()})
-        found = consulted(self._heads, lambda name: self._search(name, scene, memory))
+        with self._turns:
+            memory = self._encoder({name: array[None] for name, array in self._featurizer(scene).items()})
+            found = consulted(self._heads, lambda name: self._search(name, scene, memory))
         return pooled(found, float(memory["answerable"][0]))
 
     def _search(self, head: str, scene: Scene, memory: Arrays) -> list[Found]:
