@@ -3,6 +3,8 @@
 python benchmarks/paper.py MODEL
 """
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -23,7 +25,11 @@ def main(folder: str, data: Path) -> None:
     with Catalog(db_dir=spider / "database", tables=spider / "tables.json") as catalog:
         teacher = Teacher(catalog, None, [SketchHead(model.settings)], model.use_labels)
         flat = [e for e in read_examples(spider / "dev.json") if e.query.lower().count("select") == 1]
-        sayable = [example for example in flat if list(teacher.lessons([example]))]
+        # The sketch has no DISTINCT, but query match ignores it.
+        plain = [replace(e, query=re.sub(r"\bdistinct\b", "", e.query, flags=re.IGNORECASE)) for e in flat]
+        sayable = [
+            example for example, bare in zip(flat, plain, strict=True) if list(teacher.lessons([bare]))
+        ]
         for name, examples in (("flat", flat), ("sayable", sayable)):
             click.echo(f"{name:8}{len(examples):5}  {dev_scores(model, examples, teacher)}")
         click.echo(f"flat but not sayable: {dict(teacher.skipped.most_common())}")
