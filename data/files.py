@@ -6,9 +6,9 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Literal, TextIO
+from typing import IO, Any, BinaryIO, Literal, TextIO, overload
 
 from sketchsql.data.errors import InputError
 
@@ -43,21 +43,27 @@ def read_json(path: str | Path) -> Any:
     return parse_json(read_text(path), path)
 
 
+@overload
+def write_atomically(path: str | Path) -> AbstractContextManager[TextIO]: ...
+@overload
+def write_atomically(path: str | Path, *, binary: Literal[True]) -> AbstractContextManager[BinaryIO]: ...
 @contextmanager
-def write_atomically(path: str | Path) -> Iterator[TextIO]:
-    """A text file that replaces `path` only once the block has ended without an error."""
+def write_atomically(path: str | Path, *, binary: bool = False) -> Iterator[Any]:
+    """A file that replaces `path` only once the block has ended without an error, and all is on the disk."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # /dev/stdout and pipes cannot be replaced
-            with _open_text(Path(path), "w") as file:
+            with _open(Path(path), "w", binary) as file:
                 yield file
             return
         target = Path(path).resolve()
         draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
         try:
-            with _open_text(draft, "x") as file:
+            with _open(draft, "x", binary) as file:
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield file
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -67,5 +73,7 @@ def write_atomically(path: str | Path) -> Iterator[TextIO]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _open_text(path: Path, mode: Literal["w", "x"]) -> TextIO:
-    return path.open(mode, encoding="utf-8", errors="replace", newline="")
+def _open(path: Path, mode: str, binary: bool) -> IO[Any]:
+    return (
+        path.open(f"{mode}b") if binary else path.open(mode, encoding="utf-8", errors="replace", newline="")
+    )

@@ -7,7 +7,6 @@ folder is whole at every moment of a save, and damage is noticed on loading.
 from __future__ import annotations
 
 import json
-import os
 import re
 import zlib
 from collections.abc import Mapping
@@ -85,21 +84,14 @@ def save_model(path: Path, settings: Settings, files: Mapping[str, bytes], recor
     for name, content in files.items():
         part, suffix = name.split(".")
         parts[part] = f"{part}-{_checksum(content)}.{suffix}"
-        write_bytes_atomically(path / parts[part], content)
+        with write_atomically(path / parts[part], binary=True) as part_file:
+            part_file.write(content)
     with write_atomically(path / MANIFEST) as file:
         manifest = {"format": FORMAT, "settings": asdict(settings), "parts": parts, "record": record}
         file.write(json.dumps(manifest, indent=1) + "\n")
     for old in path.iterdir():
         if (found := _PART_FILE.fullmatch(old.name)) and parts.get(found["part"], old.name) != old.name:
             old.unlink()
-
-
-def write_bytes_atomically(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def _checksum(content: bytes) -> str:

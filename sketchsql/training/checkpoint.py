@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from sketchsql.data.errors import InputError
-from sketchsql.inference.folder import write_bytes_atomically
+from sketchsql.data.files import write_atomically
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -39,9 +39,8 @@ def save_checkpoint(
         for index, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"{which}/{index}/{name}": tensor for name, tensor in moments.items()}
     tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
-    write_bytes_atomically(
-        folder / CHECKPOINT, safetensors.torch.save(tensors, {"state": json.dumps(asdict(state))})
-    )
+    with write_atomically(folder / CHECKPOINT, binary=True) as file:
+        file.write(safetensors.torch.save(tensors, {"state": json.dumps(asdict(state))}))
 
 
 def load_checkpoint(

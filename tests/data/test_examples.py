@@ -83,6 +83,16 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         pass
 
 
+def test_bytes_are_written_whole_or_not_at_all(tmp_path):
+    path = tmp_path / "out"
+    with write_atomically(path, binary=True) as file:
+        file.write(b"\xff\r\n")
+    with pytest.raises(KeyboardInterrupt), write_atomically(path, binary=True) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"\xff\r\n"]
+
+
 def test_the_cache_is_private_and_clearing_it_spares_its_neighbours(tmp_path, monkeypatch):
     monkeypatch.setenv("SKETCHSQL_CACHE_DIR", str(tmp_path))
     (tmp_path / "mine").write_text("keep")
