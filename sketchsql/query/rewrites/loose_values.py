@@ -7,7 +7,7 @@ from dataclasses import replace
 from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.rewrites.grain import fixed_in_groups
-from sketchsql.query.walk import has_aggregate, named_tables
+from sketchsql.query.walk import has_aggregate, named_tables, stored_columns
 from sketchsql.query.writer.facts import aggregates_of, is_grouped, row_values
 from sketchsql.query.writer.legal import grouping_keys
 from sketchsql.query.writer.plan import Plan, Setting
@@ -45,7 +45,7 @@ def settle_loose_values(plan: Plan, setting: Setting) -> Plan:
         *select.group_by,
         *shown,
         *grouping_keys(read),
-        *(c for t in owners for c in setting.stored_columns(t)),
+        *(c for t in owners for c in stored_columns(setting.schema.table(t))),
     )
     return replace(plan, select=replace(select, group_by=tuple(dict.fromkeys(keys)), order_by=order_by))
 

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
+from sketchsql.query.walk import stored_columns
 from sketchsql.query.writer.dates import dates_for
 from sketchsql.query.writer.facts import tables_of
 from sketchsql.query.writer.joins import key_columns
@@ -131,7 +132,7 @@ def related_keys(related: q.Related, setting: Setting) -> tuple[tuple[q.Column, 
     """The owner's columns, and those of the first table on the way from it that equal them."""
     if steps := setting.graph.join_tree((related.owner, related.table)).steps:
         return key_columns(steps[0])
-    identity = setting.identity(related.owner) or setting.stored_columns(related.owner)
+    identity = setting.identity(related.owner) or stored_columns(setting.schema.table(related.owner))
     return identity, identity
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sketchsql.query import tree as q
-from sketchsql.query.walk import has_aggregate, walk_block
+from sketchsql.query.walk import has_aggregate, stored_columns, walk_block
 from sketchsql.query.writer.facts import aggregates_of, outputs, row_values, tables_of
 from sketchsql.query.writer.plan import Plan, Setting
 
@@ -26,7 +26,9 @@ def _with_implied_groups(select: q.Select, setting: Setting, root: str) -> q.Sel
     aggregated = bool(select.having or aggregates_of(select))
     needs_groups = aggregated or (per and select.distinct)
     if not group_by and needs_groups and not any(map(aggregates_of, select.items)):
-        group_by = grouping_keys(setting.spelled_out(select.items)) or setting.stored_columns(root)
+        group_by = grouping_keys(setting.spelled_out(select.items)) or stored_columns(
+            setting.schema.table(root)
+        )
     if per and (aggregated or group_by) and per not in group_by:
         group_by += (per,)
     return replace(select, group_by=group_by)

@@ -92,15 +92,14 @@ class Setting:
     def is_nullable(self, column: q.Column) -> bool:
         return self.column(column).nullable and (column.name,) != self.schema.table(column.table).primary_key
 
-    def stored_columns(self, table: str) -> tuple[q.Column, ...]:
-        return stored_columns(self.schema.table(table))
-
     def spelled_out(self, items: tuple[q.Expression, ...]) -> tuple[q.Expression, ...]:
         """The items, with each `*` replaced by its table's columns."""
         return tuple(
             each
             for item in items
-            for each in (self.stored_columns(item.table) if isinstance(item, q.Rows) else (item,))
+            for each in (
+                stored_columns(self.schema.table(item.table)) if isinstance(item, q.Rows) else (item,)
+            )
         )
 
     def identity(self, table: str) -> tuple[q.Column, ...]:

@@ -10,6 +10,7 @@ from sqlglot import exp
 from sketchsql.data.schema import Table
 from sketchsql.join import JoinStep
 from sketchsql.query import tree as q
+from sketchsql.query.walk import stored_columns
 from sketchsql.query.writer.facts import tables_of
 from sketchsql.query.writer.joins import key_columns, spanning
 from sketchsql.query.writer.names import unused
@@ -99,7 +100,9 @@ class Tables:
         )
         told_apart = any(name in tables for tables in (plan.once_per, *plan.grains.values()))
         if told_apart and not self.setting.identity(name):
-            columns = [statement.column(column.name) for column in self.setting.stored_columns(name)]
+            columns = [
+                statement.column(column.name) for column in stored_columns(self.setting.schema.table(name))
+            ]
             columns.append(statement.named(window(exp.RowNumber(), []), ROW_NUMBER))
             return statement.derived(
                 exp.Select(expressions=columns, from_=exp.From(this=table)), self.aliases[name]
