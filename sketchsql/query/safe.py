@@ -33,7 +33,7 @@ from sketchsql.query.rewrites.starting_table import choose_starting_table
 from sketchsql.query.rewrites.stored_cells import list_cells_as_stored
 from sketchsql.query.rewrites.stored_dates import read_stored_dates
 from sketchsql.query.rewrites.stored_numbers import read_stored_numbers
-from sketchsql.query.rewrites.text_matching import match_text_literally
+from sketchsql.query.rewrites.text_matching import match_text_in_any_case
 from sketchsql.query.rewrites.ties import keep_ties
 from sketchsql.query.rewrites.time_order import order_by_time
 from sketchsql.query.rewrites.time_zones import use_one_time_zone
@@ -65,7 +65,7 @@ SQL_REWRITES = (
     use_one_time_zone,
     divide_exactly,
     sum_nothing_to_zero,
-    match_text_literally,
+    match_text_in_any_case,
     compare_closed_types_as_text,
     exclude_despite_nulls,
     wrap_aggregates_before_in,

@@ -1,29 +1,21 @@
-"""Contains, starts with and ends with ignore case, and treat no character of the text as a wildcard."""
+"""Contains, starts with and ends with ignore case, on every engine."""
 
 from __future__ import annotations
-
-import re
 
 from sqlglot import exp
 
 from sketchsql.query import tree as q
 from sketchsql.query.rewrites.missing_values import holds_text
 from sketchsql.query.writer.block import Block
-from sketchsql.query.writer.conditions import PATTERNS
-from sketchsql.query.writer.syntax import (
-    Sql,
-    binary,
-    cast,
-    literal,
-)
-
-_ESCAPE = "!"  # a backslash would need escaping in its turn on some engines
+from sketchsql.query.writer.conditions import PATTERNS, like
+from sketchsql.query.writer.syntax import Sql, binary, cast
 
 
-def match_text_literally(node: q.Node, sql: Sql, block: Block) -> Sql:
+def match_text_in_any_case(node: q.Node, sql: Sql, block: Block) -> Sql:
     if not isinstance(node, q.TextMatch):
         return sql
-    dialect, value, text, pattern = block.setting.dialect, sql.this, node.text.value, PATTERNS[node.position]
+    dialect, text, pattern = block.setting.dialect, node.text.value, PATTERNS[node.position]
+    value = (sql.this if isinstance(sql, exp.Escape) else sql).this
     if isinstance(node.left, q.Column):
         value = block.source.column(node.left)  # its text, not the number or date that is read from it
     if dialect == "sqlite" and any(
@@ -33,16 +25,9 @@ def match_text_literally(node: q.Node, sql: Sql, block: Block) -> Sql:
         return binary(exp.Glob, value, pattern.replace("%", "*").format("".join(map(_either_case, text))))
     if dialect != "sqlite" and not holds_text(node.left, block.setting):
         value = cast(value, "TEXT")
-    escaped = re.sub(r"[%_!\[]" if dialect == "tsql" else r"[%_!]", rf"{_ESCAPE}\g<0>", text)
-    if dialect == "sqlite":
-        like = binary(exp.Like, value, pattern.format(escaped))
-    elif dialect in ("postgres", "duckdb"):
-        like = binary(exp.ILike, value, pattern.format(escaped))
-    else:
-        like = binary(exp.Like, exp.Lower(this=value), pattern.format(escaped.lower()))
-    return (
-        like if escaped == text and "\\" not in text else exp.Escape(this=like, expression=literal(_ESCAPE))
-    )
+    if dialect in ("sqlite", "postgres", "duckdb"):
+        return like(exp.Like if dialect == "sqlite" else exp.ILike, value, node.position, text, dialect)
+    return like(exp.Like, exp.Lower(this=value), node.position, text.lower(), dialect)
 
 
 def _either_case(letter: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ COMPARATORS: dict[q.Comparator, type[Sql]] = {
 }
 PATTERNS = {q.Position.CONTAINS: "%{}%", q.Position.STARTS: "{}%", q.Position.ENDS: "%{}"}
 EQUALITIES = (q.Comparator.EQ, q.Comparator.NE)
+_ESCAPE = "!"  # a backslash would need escaping in its turn on some engines
 
 
 def write_condition(node: q.Condition, block: Block) -> Sql:
@@ -63,11 +65,21 @@ def write_condition(node: q.Condition, block: Block) -> Sql:
         case q.InQuery(left, query):
             return exp.In(this=block.write(left), query=block.statement.subquery(query))
         case q.TextMatch(left, position, text):
-            return binary(exp.Like, block.write(left), PATTERNS[position].format(text.value))
+            return like(exp.Like, block.write(left), position, text.value, block.setting.dialect)
         case q.Missing(left):
             return is_null(block.write(left))
         case q.Related():
             return _related(node, block)
+
+
+def like(operator: type[Sql], value: Sql, position: q.Position, text: str, dialect: str) -> Sql:
+    """No character of the text is a wildcard. Spider's scorer cannot read ESCAPE, so few get one."""
+    wildcards = "%_[" if dialect == "tsql" else "%_"
+    if set(text).isdisjoint(wildcards) and (dialect == "sqlite" or "\\" not in text):
+        return binary(operator, value, PATTERNS[position].format(text))
+    escaped = re.sub(f"[{re.escape(wildcards)}{_ESCAPE}]", rf"{_ESCAPE}\g<0>", text)
+    test = binary(operator, value, PATTERNS[position].format(escaped))
+    return exp.Escape(this=test, expression=literal(_ESCAPE))
 
 
 def _value(value: q.Literal | q.Expression, left: q.Expression, block: Block) -> Sql:

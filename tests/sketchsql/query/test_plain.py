@@ -2,8 +2,11 @@
 
 import pytest
 
+from sketchsql.data.source import open_script
 from sketchsql.query import tree as q
 from sketchsql.query.plain import plain_sql
+from sketchsql.query.reader import read_sql
+from tests.sketchsql.query.answering import Answering
 from tests.sketchsql.query.shorthand import (
     calculate,
     column,
@@ -38,6 +41,9 @@ PLAIN = {
     ),
     "SELECT name FROM shops WHERE name NOT LIKE 'a%'": select(
         NAME, where=q.Not(matching(NAME, "starts with", "a"))
+    ),
+    "SELECT name FROM shops WHERE name LIKE '%hi!\\%'": select(
+        NAME, where=matching(NAME, "contains", "hi!\\")
     ),
     "SELECT name FROM shops WHERE rent IS NOT NULL": select(
         NAME, where=q.Not(q.Missing(column("shops.rent")))
@@ -88,6 +94,18 @@ SAFE = {
 @pytest.mark.parametrize("sql", PLAIN)
 def test_plain_sql(sqlite_shops, sql):
     assert plain_sql(PLAIN[sql], sqlite_shops.graph) == sql
+
+
+@pytest.mark.parametrize(("text", "cell"), [("5%", "5% off"), ("a_", "a_b"), ("!_", "hi!_")])
+def test_plain_sql_takes_no_character_of_a_text_for_a_wildcard(text, cell):
+    cells = {"5% off", "50 off", "a_b", "abb", "hi!_", "hi!!", "hi_"}
+    rows = ", ".join(f"('{each}')" for each in cells)
+    offers = Answering(open_script("offers", f"CREATE TABLE t (c TEXT); INSERT INTO t VALUES {rows}"))
+    test = matching("t.c", "contains", text)
+    for where, expected in ((test, {cell}), (q.Not(test), cells - {cell})):
+        sql = plain_sql(query := select("t.c", where=where), offers.graph)
+        assert {found for (found,) in offers.database.run(sql).rows} == expected
+        assert read_sql(sql, offers.graph) == query
 
 
 @pytest.mark.parametrize("sql", SAFE)
