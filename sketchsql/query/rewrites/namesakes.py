@@ -61,7 +61,9 @@ def _with_keys_of_targets(plan: Plan, setting: Setting) -> Plan:
             same.update(zip(sources, targets, strict=True))
     other_items = setting.spelled_out(tuple(item for item in select.items if item not in same))
     others = (*select.order_by, select.having, select.limit, *other_items)
-    if not same or any(value in same for part in others if part for value in row_values(part)):
+    read = [value for part in others if part for value in row_values(part)]
+    owners = {value.owner for value in read if isinstance(value, q.Related)}  # whose keys are read too
+    if not same or any(value in same for value in read) or owners.intersection(tables_of(same)):
         return plan
     items, keys = (tuple(same.get(part, part) for part in parts) for parts in (select.items, select.group_by))
     return plan.changed(items=items, group_by=keys)

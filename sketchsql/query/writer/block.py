@@ -11,6 +11,7 @@ from sketchsql.query import tree as q
 from sketchsql.query.writer.aggregates import stage_aggregates
 from sketchsql.query.writer.conditions import write_condition
 from sketchsql.query.writer.expressions import write_expression
+from sketchsql.query.writer.having import with_columns_aggregated
 from sketchsql.query.writer.joins import key_columns
 from sketchsql.query.writer.labels import column_names
 from sketchsql.query.writer.plan import Plan
@@ -67,11 +68,13 @@ class Block:
         if keys := [*self.row_keys(plan.once_per), *map(self._output, block.group_by)]:
             select.set("group", exp.Group(expressions=keys))
         if block.having:
-            select.set("having", exp.Having(this=self.write(block.having)))
+            test = self.write(block.having)
+            test = with_columns_aggregated(test) if self.setting.dialect == "mysql" else test
+            select.set("having", exp.Having(this=test))
 
         if block.limit and (block.limit.per or plan.keep_ties):
             return self._first_by_rank(select, block.limit, names)
-        if block.distinct and not self.setting.spider_form and self._sorts_by_hidden_values():
+        if block.distinct and (self._having_must_stand_alone() or self._sorts_by_hidden_values()):
             select = self._distinct_by_first_place(select, names)
         else:
             select.set("expressions", self._items(names))
@@ -112,7 +115,12 @@ class Block:
 
     def _sorts_by_hidden_values(self) -> bool:
         shown = self.setting.spelled_out(self.plan.select.items)
-        return any(key.expression not in shown for key in self.plan.select.order_by)
+        keys = self.plan.select.order_by
+        return not self.setting.spider_form and any(key.expression not in shown for key in keys)
+
+    def _having_must_stand_alone(self) -> bool:
+        """MariaDB gets HAVING wrong in a SELECT that also has DISTINCT or a window function."""
+        return self.setting.dialect == "mysql" and self.plan.select.having is not None
 
     def _numbered(
         self, select: Sql, names: Sequence[str] | None, function: Sql, partition: list[Sql]
@@ -123,8 +131,7 @@ class Block:
         """
         stage, items = Stage(self.source, select, self.statement), self._named_items(names)
         order = self._sort_keys() or [self.statement.ordered(key.copy()) for key in partition]
-        if self.setting.dialect == "mysql" and self.plan.select.having:
-            # MariaDB gets HAVING wrong in a SELECT that also has a window function.
+        if self._having_must_stand_alone():
             items = [(stage.add(value, name), name) for value, name in items]
             partition[:] = [stage.add(key, "part") for key in partition]
             for key in order:

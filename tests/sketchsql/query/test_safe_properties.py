@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,7 @@ from sketchsql.query.walk import named_tables, walk
 from tests.sketchsql.query import shops
 from tests.sketchsql.query.answering import comparable
 from tests.sketchsql.query.evaluation import Evaluation
+from tests.sketchsql.query.shorthand import compare, lowest, median, select, up
 
 draws = st.integers(0, 2**32).map(lambda seed: shops.Queries(random.Random(seed)))
 PARENTS = {"shops": ["regions"], "sales": ["shops", "regions"], "repairs": ["shops", "regions"]}
@@ -112,6 +114,35 @@ def test_any_well_typed_tree_gives_the_same_rows_on_every_engine(random_shops, s
     blocks = (node for node in walk(query) if isinstance(node, q.Select))
     if not any(block.limit and block.limit.count == 1 and not block.order_by for block in blocks):
         assert found == sqlite_shops.bag(query)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        q.Related("repairs", "sale_lines"),
+        q.Not(q.Related("repairs", "regions")),
+        q.TextMatch(q.Column("regions", "name"), q.Position.ENDS, q.Text("h")),
+    ],
+)
+def test_groups_are_chosen_by_a_figure_or_by_a_test_of_their_rows(random_shops, sqlite_shops, other):
+    having = q.Or((compare(lowest("regions.area"), ">", 2), other))
+    query = select("shops", per=["shops.shop_id"], having=having, order=[up("shops.shop_id")], limit=100)
+    assert random_shops.bag(query) == sqlite_shops.bag(query) != Counter()
+
+
+def test_distinct_comes_after_the_choice_of_groups(random_shops, sqlite_shops):
+    having = q.Or(
+        (
+            compare(median("refunds.loss"), "<", 2),
+            q.Related(
+                "shops", "regions", q.Not(q.Between(q.Column("regions", "area"), q.Number(2), q.Number(3)))
+            ),
+        )
+    )
+    groups = select(
+        "sale_lines.quantity", median("sale_lines.quantity"), per=["products.name"], having=having
+    )
+    assert random_shops.bag(replace(groups, distinct=True)) == Counter(set(sqlite_shops.rows(groups)))
 
 
 @pytest.mark.parametrize("start", range(0, 300, 100))
