@@ -24,9 +24,8 @@ from sketchsql.query.plain import plain_sql
 from sketchsql.synthesis import synthesize
 from sketchsql.synthesis.blueprints import blueprints
 from sketchsql.synthesis.sample_rows import TODAY
-from sketchsql.synthesis.schemas import build_business
+from sketchsql.synthesis.schemas import build_business, unaided
 from sketchsql.synthesis.written import written_queries
-from sketchsql.training.curriculum import unaided
 from sketchsql.training.lessons import Teacher
 from sketchsql.training.presets import preset
 from sketchsql.training.run import train

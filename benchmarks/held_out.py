@@ -19,9 +19,8 @@ from sketchsql.query import tree as q
 from sketchsql.synthesis import synthesize
 from sketchsql.synthesis.blueprints import blueprints
 from sketchsql.synthesis.sample_rows import TODAY
-from sketchsql.synthesis.schemas import Business, build_business
+from sketchsql.synthesis.schemas import Business, build_business, unaided
 from sketchsql.synthesis.written import written_queries
-from sketchsql.training.curriculum import unaided
 
 
 def cases(business: Business, count: int, seed: int) -> Iterator[tuple[str, str, q.Query | None]]:

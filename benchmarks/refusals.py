@@ -14,8 +14,8 @@ import sketchsql
 from sketchsql.data.catalog import Catalog
 from sketchsql.data.examples import read_examples
 from sketchsql.inference.model import load_model
+from sketchsql.synthesis.schemas import unaided
 from sketchsql.synthesis.written import written_pairs
-from sketchsql.training.curriculum import unaided
 
 
 def spider_questions(spider, model, every):

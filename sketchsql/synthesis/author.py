@@ -18,7 +18,7 @@ from sketchsql.synthesis.things import Thing, read_things
 
 T = TypeVar("T")
 SYNONYM_RATE = 0.33
-THESAURUS_RATE = 0.15
+THESAURUS_RATE = 0.3
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 
 
@@ -106,33 +106,55 @@ class Author:
         synonyms = [
             name for name in thing.table.synonyms if all(name not in f.synonyms for f in thing.fields)
         ]
+        synonyms = [name for name in synonyms if not lexicon.is_a("uncountable", [name])]
         if synonyms and self.chance(SYNONYM_RATE):
             return lexicon.singular_phrase(self.pick(synonyms))
         if self.chance(THESAURUS_RATE) and thing.noun in lexicon.TABLE_SYNONYMS:
             synonym = self.pick(lexicon.TABLE_SYNONYMS[thing.noun])
-            if not any(synonym in other.noun for other in self.things):
+            if synonym not in thing.vocabulary and not self._is_taken(synonym, thing):
                 return synonym
         return thing.noun
+
+    def _is_taken(self, word: str, meant: Thing | Field) -> bool:
+        """Whether a word from the thesaurus would be read as some other table or column."""
+        for thing in self.things:
+            names = (thing.noun, *thing.noun.split(), *map(lexicon.singular_phrase, thing.table.synonyms))
+            if thing is not meant and word in names:
+                return True
+            fields = thing.reachable_fields
+            if isinstance(meant, Thing):
+                if any(f.words == tuple(word.split()) for f in fields):
+                    return True
+            elif meant in fields and any(f.answers_to(word) for f in fields if f.words != meant.words):
+                return True
+        return False
+
+    def _reworded(self, name: str, field: Field, thing: Thing) -> str:
+        """The name, or else its last word, swapped for one from the thesaurus if that leaves no doubt."""
+        start, _, head = ("", "", name) if name in lexicon.COLUMN_SYNONYMS else name.rpartition(" ")
+        options = [word for word in lexicon.COLUMN_SYNONYMS.get(head, ()) if not (start and " " in word)]
+        if not options or field.column.definition or field.kind is Kind.FLAG:
+            return name
+        synonym = self.pick(options)
+        others = (" ".join(f.words) for f in thing.fields if f is not field)
+        is_shared = not start and any(synonym in lexicon.COLUMN_SYNONYMS.get(other, ()) for other in others)
+        return name if is_shared or self._is_taken(synonym, field) else f"{start} {synonym}".strip()
 
     def name(self, field: Field, thing: Thing) -> str:
         """What a column of `thing` is called where it is plain whose column it is."""
         if field.synonyms and self.chance(SYNONYM_RATE):
             return self.pick(field.synonyms)
-        words = list(field.words)
+        words = [word for word in field.words if word != "each"] or list(field.words)
         if len(words) > 1 and words[0] in thing.noun.split() and self.chance(0.7):
             words = words[1:]
-        if len(words) > 1 and field.unit and field.scale and words[0] in lexicon.SCALES and self.chance(0.7):
+        if len(words) > 1 and field.unit and field.scale and words[0] in lexicon.SCALES and self.chance(0.9):
             words = words[:-1]
         if field.kind is Kind.DATE and len(words) > 1 and words[-1] in ("at", "on"):
             words[-1] = "date"
         if field.kind is Kind.FLAG:
             words = [word for word in words if not lexicon.is_a("flag_filler", [word])] or words
         name = " ".join(words)
-        if self.chance(THESAURUS_RATE) and name in lexicon.COLUMN_SYNONYMS:
-            synonym = self.pick(lexicon.COLUMN_SYNONYMS[name])
-            if not any(synonym in other.words for other in thing.reachable_fields if other is not field):
-                return synonym
-        return name
+        return self._reworded(name, field, thing) if self.chance(THESAURUS_RATE) else name
 
     def name_from(self, subject: Thing, field: Field, owner: Thing) -> str:
         """What a column of an ancestor is called in a question about `subject`."""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import calendar
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Field, Kind
-from sketchsql.synthesis.filters import Filter, all_of, verb_slots, worded
+from sketchsql.synthesis.filters import Filter, verb_slots, worded
 from sketchsql.synthesis.periods import read_period, some_period
 from sketchsql.synthesis.things import Thing
 

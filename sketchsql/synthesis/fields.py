@@ -46,6 +46,12 @@ class Field:
     def is_a(self, word_class: str) -> bool:
         return is_a(word_class, self.words)
 
+    def answers_to(self, name: str) -> bool:
+        return name in self.words or name == " ".join(self.words) or name in self.column.synonyms
+
+    def shares_values_with(self, other: Field) -> bool:
+        return not set(self.texts).isdisjoint(other.texts)
+
     @cached_property
     def is_money(self) -> bool:
         counted = self.is_a("quantity") or self.unit or self.words[-1].endswith("s")
@@ -78,7 +84,9 @@ class Field:
     def scale(self) -> lexicon.Scale | None:
         if self.is_a("not_takings") and "cost" not in self.words:
             return None
-        return next((lexicon.SCALES[word] for word in self.words[::-1] if word in lexicon.SCALES), None)
+        # A unit decides last: "capacity kg" is a capacity.
+        words = sorted(self.words, key=lambda word: word not in lexicon.UNITS)
+        return next((lexicon.SCALES[word] for word in words[::-1] if word in lexicon.SCALES), None)
 
     @cached_property
     def verbs(self) -> list[str]:
@@ -109,6 +117,8 @@ def _is_verb(phrase: str) -> bool:
 def readable_words(item: Table | Column) -> tuple[str, ...]:
     words = tuple(item.label.lower().split()) if item.label else split_identifier(item.name)
     words = tuple(lexicon.ABBREVIATIONS.get(word, word) for word in words)
+    if isinstance(item, Column) and len(words) == 1:
+        words = (lexicon.LONE_ABBREVIATIONS.get(words[0], words[0]),)
     if len(words) > 1 and is_a("table_prefix", words[:1]):
         return words[1:]
     return words or (item.name,)
@@ -116,13 +126,16 @@ def readable_words(item: Table | Column) -> tuple[str, ...]:
 
 def read_field(table: Table, column: Column, cells: Sequence[Any], is_key: bool) -> Field:
     words = readable_words(column)
+    is_serial = (
+        table.primary_key == (column.name,) and column.type is ColumnType.NUMBER and "year" not in words
+    )
     present = [cell for cell in cells if cell is not None]
     texts = [cell for cell in present if isinstance(cell, str) and _TYPEABLE.fullmatch(cell.strip())]
     numbers = sorted(number for cell in present if (number := _as_number(cell)) is not None)
     return Field(
         q.Column(table.name, column.name),
         column,
-        Kind.KEY if is_key else _kind(column, words, texts, numbers),
+        Kind.KEY if is_key or is_serial else _kind(column, words, texts, numbers),
         words,
         tuple(dict.fromkeys(texts)),
         tuple(numbers),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of, negate
 from sketchsql.synthesis import lexicon
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Field, Kind
@@ -33,11 +33,6 @@ class Filter:
     """The thing that `value` is the name of."""
 
 
-def all_of(conditions: Iterable[q.Condition | None]) -> q.Condition | None:
-    flat = [part for c in conditions if c for part in (c.conditions if isinstance(c, q.And) else (c,))]
-    return q.And(tuple(flat)) if len(flat) > 1 else next(iter(flat), None)
-
-
 def worded(author: Author, kind: str, condition: q.Condition, **slots: str | None) -> Filter:
     forms = ("adjective", "predicate", "loose", "value", "inverted")
     others = {form: author.maybe_say(f"filter.{kind}.{form}", **slots) for form in forms}
@@ -49,12 +44,13 @@ def equals(field: Field, cell: str) -> q.Comparison:
 
 
 def _speaks_for_itself(cell: str, field: Field, subject: Thing) -> bool:
-    """Whether the value alone points to this column, rather than to a nearer one or to none."""
+    """Whether the value alone points to this column, rather than to one as near or to none."""
     if len(cell) < 3 - field.is_place or not cell[0].isalpha() or is_a("vague_value", [cell.lower()]):
         return False
     if not field.texts:
         return field.is_place or field.words[-1] == "status"
-    return next((f for f in subject.reachable_fields if cell in f.texts), field) is field
+    holders = [f for f in subject.reachable_fields if cell in f.texts] or [field]
+    return holders[0] is field and all(f.ref.table != field.ref.table for f in holders[1:])
 
 
 def category_filter(
@@ -92,6 +88,7 @@ def category_filter(
         column=author.name_from(subject, field, thing),
         value=value,
         quoted=quoted,
+        neither=f"neither {typed[0]} nor {typed[1]}" if len(typed) == 2 else None,
         word=value
         if not field.is_place and all(re.fullmatch(r"[^\W\d][\w -]{2,}", text) for text in typed)
         else None,
@@ -116,7 +113,7 @@ def distinct_cells(author: Author, field: Field, count: int) -> list[str]:
 def by_category(author: Author, thing: Thing, subject: Thing | None = None) -> Filter:
     field = author.pick(categories(thing))
     cells = distinct_cells(author, field, author.weighted({1: 88, 2: 8, 3: 4}))
-    return category_filter(author, thing, field, cells, subject or thing, negated=author.chance(0.09))
+    return category_filter(author, thing, field, cells, subject or thing, negated=author.chance(0.12))
 
 
 def by_text(author: Author, thing: Thing) -> Filter:
@@ -140,6 +137,18 @@ def one_named(author: Author, thing: Thing) -> tuple[q.Condition, str]:
         named = [author.pick(named)]
     condition = require(all_of(equals(f, cell) for f, cell in named))
     return condition, author.typed(" ".join(cell for _, cell in named))
+
+
+def not_named(author: Author, thing: Thing) -> tuple[q.Condition, str]:
+    """A condition that leaves a row out by its name, and that name."""
+    require(len(thing.name_fields) == 1)
+    condition, name = one_named(author, thing)
+    return negate(condition), name
+
+
+def by_exception(author: Author, thing: Thing) -> Filter:
+    condition, name = not_named(author, thing)
+    return worded(author, "exception", condition, name=name)
 
 
 def flag_filter(author: Author, thing: Thing, field: Field, holds: bool) -> Filter:
@@ -183,6 +192,7 @@ def by_missing(author: Author, thing: Thing) -> Filter:
     field = author.pick(
         [f for f in candidates if f.kind is not Kind.FLAG], lambda f: 1 if f.may_be_missing else 0.02
     )
+    require(field.may_be_missing or author.chance(0.3))
     name = author.noun(parents[field.ref]) if field.ref in parents else author.name(field, thing)
     is_later_date = field.kind is Kind.DATE and field is not thing.own_date and not field.is_a("birth")
     verbs = verb_slots(author, thing, field) if is_later_date and not field.is_a("deadline") else {}

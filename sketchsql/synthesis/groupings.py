@@ -40,12 +40,13 @@ def _by(expression: q.Expression, name: str, **slots: str | None) -> Grouping:
 
 def by_thing(author: Author, subject: Thing) -> Grouping:
     ancestor = author.pick(
-        [a for a in subject.ancestors if a.thing.name_fields or len(a.path) == 1],
+        [a for a in subject.ancestors if a.thing.name_fields or a.is_keyed],
         lambda a: (1 if a.thing.name_fields else 0.25) * a.nearness,
     )
     thing = ancestor.thing
     noun = author.noun(thing)
     sort = {f"by_{name}": value for name, value in sort_of(thing).items()}
+    sort["by_earner"] = None if thing.is_a("buyer") else ""
     slots = {"group": noun, "groups": plural(noun), "by_thing": "", "whole": "", **sort}
     if not thing.name_fields:
         return Grouping((ancestor.key,), (ancestor.key,), slots, thing)
@@ -56,7 +57,11 @@ def by_own_category(author: Author, subject: Thing) -> Grouping:
     fields = categories(subject) + subject.of_kind(Kind.YEAR)
     fields += [f for f in subject.of_kind(Kind.NUMBER) if len(f.numbers) > 20 and len(set(f.numbers)) < 7]
     field = author.pick(fields, lambda f: 0.3 if f.kind is Kind.NUMBER else 1)
-    return _by(field.ref, author.name(field, subject), by_value="", by_place="" if field.is_place else None)
+    name = author.name(field, subject)
+    if field.kind is Kind.NUMBER:
+        require(not field.is_money and author.chance(0.5))
+        name = f"number of {name}" if name.endswith(("s", "children")) and " " not in name else name
+    return _by(field.ref, name, by_value="", by_place="" if field.is_place else None)
 
 
 def by_flag(author: Author, subject: Thing) -> Grouping:

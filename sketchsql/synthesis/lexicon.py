@@ -1,4 +1,4 @@
-"""What ordinary words in table and column names mean, from words/lexicon.toml."""
+"""What ordinary words in table and column names mean, from words/lexicon.toml and thesaurus.toml."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ class Scale(NamedTuple):
     less: list[str]
     most: list[str]
     least: list[str]
+    how: list[str]
+    """Completes "how ... is it": "heavy"."""
+    verbs: list[str]
+    """Each as "weigh/weighs/weighing"."""
 
 
 def _split(entries: str) -> list[str]:
@@ -27,23 +31,38 @@ def _by_word(section: dict[str, str]) -> dict[str, list[str]]:
     return {word: _split(entries) for words, entries in section.items() for word in _split(words)}
 
 
+def _thesaurus(lines: str) -> dict[str, list[str]]:
+    synonyms: dict[str, list[str]] = {}
+    for line in lines.strip().splitlines():
+        mutual, _, one_way = line.partition(">")
+        for word in _split(mutual):
+            synonyms.setdefault(word, []).extend(w for w in _split(f"{mutual},{one_way}") if w != word)
+    return synonyms
+
+
 _WORDS = read_words("lexicon")
+_THESAURUS = read_words("thesaurus")
 CLASSES = {name: frozenset(words.split()) for name, words in _WORDS["classes"].items()}
-TABLE_SYNONYMS = _by_word(_WORDS["table_synonyms"])
-COLUMN_SYNONYMS = _by_word(_WORDS["column_synonyms"])
+TABLE_SYNONYMS = _thesaurus(_THESAURUS["tables"])
+COLUMN_SYNONYMS = _thesaurus(_THESAURUS["columns"])
 DATE_VERBS = _by_word(_WORDS["date_verbs"])
 EVENT_VERBS = _by_word(_WORDS["event_verbs"])
 BASE_FORMS: dict[str, str] = _WORDS["base_forms"]
 RATES: dict[str, str] = _WORDS["rates"]
 DEALINGS = _by_word(_WORDS["dealings"])
 ABBREVIATIONS: dict[str, str] = _WORDS["abbreviations"]
+LONE_ABBREVIATIONS: dict[str, str] = _WORDS["lone_abbreviations"]
 OPPOSITES = _by_word(_WORDS["opposites"])
 MADE_UP_VALUES = _by_word(_WORDS["made_up_values"])
 UNITS = _by_word(_WORDS["units"])
 ABSENT = {kind: _split(entries) for kind, entries in _WORDS["absent"].items()}
 SCALES = {
-    word: Scale(*map(_split, forms)) for words, forms in _WORDS["scales"].items() for word in _split(words)
+    word: Scale(*map(_split, forms.split(";")))
+    for words, forms in _WORDS["scales"].items()
+    for word in _split(words)
 }
+ROLE_PHRASES = _by_word(_WORDS["role_phrases"])
+COMBINATIONS = {operation: _by_word(names) for operation, names in _WORDS["combinations"].items()}
 _PLURALS: dict[str, str] = _WORDS["plurals"]
 
 

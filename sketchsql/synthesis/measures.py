@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sketchsql.query import tree as q
+from sketchsql.synthesis.arithmetic import some_combination
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.date_filters import days_between
 from sketchsql.synthesis.fields import Kind
@@ -69,7 +70,7 @@ def _claim_to_revenue(thing: Thing) -> tuple[bool, bool, bool]:
 def revenue(author: Author) -> Measure:
     first, *others = require(_earners(author))
     lines = [thing for thing in others if first.table.name in thing.reach and not thing.own_date]
-    thing = lines[0] if lines and author.chance(0.5) else first
+    thing = max(lines, key=lambda t: t.quantity is not None) if lines and author.chance(0.5) else first
     aggregate = q.Aggregate(q.Function.SUM, require(thing.amount))
     slots = {"customers_pay": "" if any(a.thing.is_a("buyer") for a in thing.ancestors) else None}
     return Measure(thing, aggregate, "revenue", slots, is_money=True, rival=None if thing is first else first)
@@ -104,6 +105,8 @@ def of_column(author: Author, thing: Thing | None = None) -> Measure:
     kind = "sum" if function is q.Function.SUM else "statistic"
     if kind == "sum":
         slots["column"] = str(slots["column"]).removeprefix("total ")
+        if "total" in str(slots["column"]).split():
+            slots["function"] = "sum of"
     return Measure(thing, q.Aggregate(function, field.ref), kind, slots, field.is_money)
 
 
@@ -119,7 +122,7 @@ def named(author: Author) -> Measure:
 def variety(author: Author) -> Measure:
     """How many different values, or different parents, the rows have."""
     thing = author.subject(lambda t: not t.is_bridge)
-    parents = [a for a in thing.ancestors if len(a.path) == 1]
+    parents = [a for a in thing.ancestors if a.is_keyed]
     slots: dict[str, str | None] = {}
     if parents and author.chance(0.7):
         parent = author.pick(parents)
@@ -141,6 +144,20 @@ def duration(author: Author) -> Measure:
     return Measure(thing, q.Aggregate(function, days), "duration", slots)
 
 
+def of_combination(author: Author) -> Measure:
+    thing = author.subject(lambda t: len(t.of_kind(Kind.NUMBER)) > 1)
+    one = some_combination(author, thing)
+    adds_up = one.operation is q.Operation.MULTIPLY or (
+        one.operation is not q.Operation.DIVIDE and one.left.adds_up and one.right.adds_up
+    )
+    function = author.weighted(_AVERAGES | {q.Function.SUM: 12 * adds_up})
+    slots: dict[str, str | None] = {
+        "function": author.say(f"function.{function}"),
+        "column": one.say(author, thing),
+    }
+    return Measure(thing, q.Aggregate(function, one.expression), "combination", slots)
+
+
 def stock_value(author: Author) -> Measure:
     thing = author.subject(lambda t: any("stock" in f.words for f in t.of_kind(Kind.NUMBER)))
     stock = next(f for f in thing.of_kind(Kind.NUMBER) if "stock" in f.words)
@@ -151,4 +168,4 @@ def stock_value(author: Author) -> Measure:
 
 MeasureMaker = Callable[..., Measure]
 ADDITIVE: dict[MeasureMaker, float] = {counting: 26, revenue: 24, named: 14, units: 6}
-ANY = ADDITIVE | {of_column: 26, amount: 12, variety: 3, duration: 3, stock_value: 1}
+ANY = ADDITIVE | {of_column: 26, amount: 12, variety: 3, duration: 3, stock_value: 1, of_combination: 5}

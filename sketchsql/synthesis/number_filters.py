@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import negate
 from sketchsql.synthesis import lexicon
+from sketchsql.synthesis.arithmetic import are_alike
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Field, Kind
 from sketchsql.synthesis.filters import Filter, one_named, worded
@@ -21,13 +23,26 @@ _COMPARATORS = {
 }
 
 
+def _scale_slots(author: Author, scale: lexicon.Scale) -> dict[str, str | None]:
+    forms = {"more": scale.more, "less": scale.less, "how": scale.how}
+    forms |= {"most_end": scale.most, "least_end": scale.least}
+    slots: dict[str, str | None] = {form: author.pick(words) for form, words in forms.items() if words}
+    if scale.verbs:
+        verb = author.pick(scale.verbs).split("/")
+        slots |= {
+            form: word or None for form, word in zip(("weigh", "weighs", "weighing"), verb, strict=True)
+        }
+    return slots
+
+
 def number_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | None]:
     """The column's name, and a slot that is present for each special way in which it can be spoken of."""
     name = author.name(field, thing)
-    scaled = next((f for f in thing.of_kind(Kind.NUMBER) if f.scale is field.scale), None) is field
+    scaled = field in thing.graded
+    has_other_cost = any("cost" in f.words for f in thing.fields if f is not field)
     meanings = {
-        "cost": scaled and field.scale is lexicon.SCALES["price"],
-        "earn": scaled and field.scale is lexicon.SCALES["salary"],
+        "cost": scaled and field.scale == lexicon.SCALES["price"] and not has_other_cost,
+        "earn": scaled and field.scale == lexicon.SCALES["salary"],
         "age": field.words[-1] == "age",
         "worth": thing.amount == field.ref,
         "rated": scaled and field.words[-1] in ("rating", "stars"),
@@ -39,7 +54,7 @@ def number_slots(author: Author, thing: Thing, field: Field) -> dict[str, str | 
     is_count = not field.is_money and re.search(r"[^su]s$", counted) is not None
     slots: dict[str, str | None] = {meaning: "" for meaning, holds in meanings.items() if holds}
     if scaled and field.scale:
-        slots |= {form: author.pick(words) for form, words in field.scale._asdict().items()}
+        slots |= _scale_slots(author, field.scale)
     return slots | {"column": name, "counted": counted if is_count else None}
 
 
@@ -60,11 +75,19 @@ def by_number(author: Author, thing: Thing) -> Filter:
         require(low < high)
         condition = q.Between(field.ref, q.Number(low), q.Number(high))
         amount = author.say("compare.between", low=author.figure(low), high=author.figure(high))
+        if author.chance(0.15):
+            return worded(author, "not_number", q.Not(condition), amount=amount, **slots)
         return worded(author, "number", condition, amount=amount, **slots)
     comparator = author.weighted(_COMPARATORS)
     amount = author.say(f"compare.{comparator.name.lower()}", n=figure)
+    # "More popular than 300" means nothing, where "heavier than 300" does.
+    is_measured = slots.get("how") or slots.get("weigh")
     comparative = slots.get({q.Comparator.GT: "more", q.Comparator.LT: "less"}.get(comparator, ""))
+    comparative = comparative if is_measured else None
     condition = q.Comparison(field.ref, comparator, q.Number(number))
+    if comparator in (q.Comparator.GT, q.Comparator.LT) and author.chance(0.07):
+        slots |= {"amount": amount, "comparative": comparative, "n": figure}
+        return worded(author, "not_number", negate(condition), **slots)
     symbol = f"{comparator} {number}"
     return worded(
         author, "number", condition, amount=amount, comparative=comparative, n=figure, symbol=symbol, **slots
@@ -103,8 +126,7 @@ def against_row(author: Author, thing: Thing) -> Filter:
 
 def against_column(author: Author, thing: Thing) -> Filter:
     left, right = author.several(thing.of_kind(Kind.NUMBER), 2)
-    alike = (left.is_money and right.is_money) or (left.is_a("stock") and right.is_a("stock"))
-    require(alike or set(left.words) & set(right.words))
+    require(are_alike(left, right))
     comparator = author.weighted({q.Comparator.GT: 4, q.Comparator.LT: 4, q.Comparator.EQ: 1})
     relation = author.say(f"compare.column.{comparator.name.lower()}")
     names = {"column": author.name(left, thing), "other": author.name(right, thing)}

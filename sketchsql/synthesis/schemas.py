@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from random import Random
@@ -9,6 +10,7 @@ from random import Random
 import sqlglot
 from sqlglot import exp
 
+from sketchsql.context import Context
 from sketchsql.data.database import Database
 from sketchsql.data.hints import Definition, Hints
 from sketchsql.data.names import singular
@@ -74,6 +76,17 @@ def build_business(blueprint: Blueprint, seed: int) -> Business:
     filters = _definitions(blueprint.filters, blueprint, style)
     hints = Hints(measures=measures, filters=filters) if measures or filters else None
     return Business(blueprint, style, cells, database, hints)
+
+
+def unaided(database: Database, hints: Hints | None) -> Context:
+    """A business without the synonyms that its questions were worded with, so the model must learn them."""
+    tables = tuple(
+        replace(table, synonyms=(), columns=tuple(replace(column, synonyms=()) for column in table.columns))
+        for table in database.schema.tables
+    )
+    bare = copy.copy(database)
+    bare.schema = replace(database.schema, tables=tables)
+    return Context(bare, hints)
 
 
 def _create(table: TablePlan, blueprint: Blueprint, style: HouseStyle) -> str:

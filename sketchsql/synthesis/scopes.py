@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from sketchsql.data.schema import ColumnType
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.query.walk import named_tables, walk
-from sketchsql.synthesis import date_filters, filters, number_filters
+from sketchsql.synthesis import arithmetic, date_filters, filters, number_filters, roles
 from sketchsql.synthesis.author import Author, require
-from sketchsql.synthesis.filters import Filter, all_of, one_named, worded
+from sketchsql.synthesis.filters import Filter, one_named, worded
 from sketchsql.synthesis.lexicon import DEALINGS, is_a, plural
 from sketchsql.synthesis.periods import When, some_date_part, some_period
 from sketchsql.synthesis.things import Ancestor, Thing
@@ -92,8 +93,33 @@ def by_ancestor(author: Author, thing: Thing) -> Filter:
     return worded(author, "parent", inner.condition, parents=parents, **sort_of(parent))
 
 
+def by_other_ancestors(author: Author, thing: Thing) -> Filter:
+    """ "Orders not from Acme"."""
+    parent = _ancestor(author, thing, lambda p: len(p.name_fields) == 1).thing
+    condition, name = filters.not_named(author, parent)
+    plain = None if parent.table.role_of else ""
+    slots = {"name": name, "parent": author.noun(parent), "plain": plain, **sort_of(parent)}
+    return worded(author, "not_parent", condition, **slots)
+
+
+def by_distant_value(author: Author, thing: Thing) -> Filter:
+    """A value two or three joins away, with the way there unsaid or spelled out."""
+    ancestor = author.pick([a for a in thing.ancestors if len(a.path) > 1 and not a.thing.table.role_of])
+    step, far = author.pick(ancestor.path[:-1]), ancestor.thing
+    by_name = far.name_fields and (author.chance(0.5) or not filters.categories(far))
+    is_unsaid = author.chance(0.55)
+    if by_name:
+        inner = named_ancestor(author, thing if is_unsaid else step, ancestor)
+    else:
+        inner = filters.by_category(author, far, thing)
+    if is_unsaid:
+        return inner
+    parents = noun_phrase(author, plural(author.noun(step)), [inner])
+    return worded(author, "parent", inner.condition, parents=parents, **sort_of(step))
+
+
 def by_ancestor_key(author: Author, thing: Thing) -> Filter:
-    ancestor = author.pick([a for a in thing.ancestors if len(a.path) == 1])
+    ancestor = author.pick([a for a in thing.ancestors if a.is_keyed])
     field = next(f for f in thing.fields if f.ref == ancestor.key)
     require(field.column.type is ColumnType.NUMBER)
     number = int(author.pick(field.numbers or range(2, 500)))
@@ -162,10 +188,17 @@ _PLAIN: dict[FilterMaker, float] = {
     filters.by_flag: 14,
     number_filters.by_number: 14,
 }
-_SIMPLE: dict[FilterMaker, float] = _PLAIN | {by_ancestor_name: 20, by_ancestor_category: 9}
+_SIMPLE: dict[FilterMaker, float] = _PLAIN | {
+    by_ancestor_name: 20,
+    by_ancestor_category: 9,
+    by_distant_value: 10,
+    roles.by_one_role: 14,
+    roles.by_two_roles: 26,
+}
 _ANY: dict[FilterMaker, float] = _SIMPLE | {
     by_ancestor: 7,
     by_ancestor_key: 1,
+    by_other_ancestors: 2.5,
     date_filters.by_date: 9,
     date_filters.by_year: 6,
     date_filters.by_deadline: 6,
@@ -183,6 +216,8 @@ _LISTED: dict[FilterMaker, float] = _ANY | {
     date_filters.by_duration: 3,
     date_filters.by_age: 2,
     by_either: 6,
+    arithmetic.by_combination: 4,
+    filters.by_exception: 1.2,
 }
 
 
@@ -257,6 +292,7 @@ def _slots(author: Author, thing: Thing, chosen: list[Filter]) -> dict[str, str 
     if chosen and chosen[0].value and len(loose) == len(chosen):
         slots |= {"lead": chosen[0].value, "rest": " ".join(loose[1:])}
         if named := chosen[0].names:
+            slots["holder"] = chosen[0].value
             slots["owner"] = chosen[0].value if named.is_a("person") else None
             slots["payer"] = chosen[0].value if named.is_a("buyer") else None
             slots["earner"] = None if named.is_a("buyer") else chosen[0].value

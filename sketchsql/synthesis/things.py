@@ -15,7 +15,7 @@ from sketchsql.data.quoting import quote, quote_table
 from sketchsql.data.schema import Table
 from sketchsql.query import tree as q
 from sketchsql.synthesis.fields import Field, Kind, read_field, readable_words
-from sketchsql.synthesis.lexicon import is_a, singular_phrase
+from sketchsql.synthesis.lexicon import CLASSES, SCALES, UNITS, is_a, singular_phrase
 
 SAMPLE_ROWS = 300
 MAX_JOINS = 3
@@ -35,6 +35,11 @@ class Ancestor:
     @property
     def thing(self) -> Thing:
         return self.path[-1]
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether `key` alone tells one of its rows from another."""
+        return len(self.path) == 1 and len(self.thing.key) <= 1
 
     @property
     def nearness(self) -> float:
@@ -143,6 +148,23 @@ class Thing:
             return q.Arithmetic(q.Operation.MULTIPLY, self.quantity.ref, price.ref) if price else None
         prices = (f.ref for f in money if f.words[-1] in ("price", "cost"))
         return next(prices, None) if self.is_event else None
+
+    @cached_property
+    def graded(self) -> list[Field]:
+        """The numbers that a bare adjective means, one to a scale: "heavy" is weight, not tare weight."""
+        chosen: dict[str, Field] = {}
+        scaled = [(f, f.scale) for f in self.of_kind(Kind.NUMBER) if f.scale]
+        for f, scale in sorted(
+            scaled, key=lambda pair: (pair[0].ref != self.amount, "cost" in pair[0].words)
+        ):
+            words = set(f.words[: f.words.index("per")] if "per" in f.words else f.words)
+            qualifiers = words - {*self.noun.split(), *SCALES, *UNITS} - CLASSES["scale_filler"]
+            is_only_price = f.is_money and sum(other.is_money for other in self.fields) == 1
+            if self.is_a("person") and scale == SCALES["price"]:
+                continue
+            if not qualifiers or f.ref == self.amount or (is_only_price and scale.verbs):
+                chosen.setdefault(scale.most[0], f)
+        return list(chosen.values())
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

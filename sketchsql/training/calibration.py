@@ -75,8 +75,8 @@ def trials(
 
 def business_trials(parser: Parser) -> Iterator[Trial]:
     """The written questions about the held-out businesses, which are terser than Spider's."""
+    from sketchsql.synthesis.schemas import unaided
     from sketchsql.synthesis.written import written_pairs
-    from sketchsql.training.curriculum import unaided
 
     for database, hints, examples in written_pairs(held_out=True):
         with database:

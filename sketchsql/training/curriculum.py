@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import copy
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
 from sketchsql.context import Context
-from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
 from sketchsql.data.examples import Example
-from sketchsql.data.hints import Hints
 from sketchsql.inference.settings import Settings
 from sketchsql.networks.network import Labelled
 from sketchsql.query.walk import walk
 from sketchsql.synthesis import synthesize
 from sketchsql.synthesis.blueprints import blueprints
-from sketchsql.synthesis.schemas import build_business
+from sketchsql.synthesis.schemas import build_business, unaided
 from sketchsql.synthesis.written import written_queries
 from sketchsql.training.lessons import TODAY, Lesson, Teacher
 from sketchsql.training.sampling import sampled_scene
@@ -83,17 +79,6 @@ class Curriculum:
         today = TODAY + timedelta(days=rng.randint(-180, 360))
         pairs = synthesize(worded_on, count, rng.randrange(2**31), today, check=False)
         return self._teacher.teachable(Lesson(pair.question, shown, pair.query, pair.today) for pair in pairs)
-
-
-def unaided(database: Database, hints: Hints | None) -> Context:
-    """A business without the synonyms that its questions were worded with, so the model must learn them."""
-    tables = tuple(
-        replace(table, synonyms=(), columns=tuple(replace(column, synonyms=()) for column in table.columns))
-        for table in database.schema.tables
-    )
-    bare = copy.copy(database)
-    bare.schema = replace(database.schema, tables=tables)
-    return Context(bare, hints)
 
 
 def _padding_order(example: Labelled) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from sketchsql.query import tree as q
-from sketchsql.query.walk import named_tables
+from sketchsql.query.walk import named_tables, walk
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.measures import Measure
 from sketchsql.synthesis.scopes import Scope, columns_of
@@ -47,7 +47,8 @@ def over(author: Author, scope: Scope, select: q.Select, measure: Measure | None
     select = replace(select, where=scope.where)
     own = scope.thing.table.name
     if measure and measure.rival:
-        asked = {column.table for node in (select.where, *select.group_by) for column in columns_of(node)}
+        parts = [node.where for node in walk(select) if isinstance(node, q.Aggregate)]
+        asked = {c.table for node in (select.where, *select.group_by, *parts) for c in columns_of(node)}
         require(asked - measure.rival.reach)
     if own not in author.context.graph.join_tree(named_tables(select)).tables:
         return replace(select, tables=(own,))

@@ -27,7 +27,7 @@ def _extreme(author: Author, thing: Thing) -> tuple[Field, q.SortKey, dict[str, 
     end = "most" if descending else "least"
     if field.kind is Kind.NUMBER:
         slots = number_slots(author, thing, field)
-        slots |= {"superlative": slots.get(end), "highest": author.say(f"end.{end}"), "numeric": ""}
+        slots |= {"superlative": slots.get(f"{end}_end"), "highest": author.say(f"end.{end}"), "numeric": ""}
         slots["most"] = "most" if descending else "fewest" if slots["counted"] else "least"
     else:
         sense = "birth" if field.is_a("birth") else "event" if thing.is_event else "thing"
@@ -38,7 +38,7 @@ def _extreme(author: Author, thing: Thing) -> tuple[Field, q.SortKey, dict[str, 
         slots["superlative"] = (
             author.say(f"end.{sense}.{end}") if unsaid and not field.is_a("deadline") else None
         )
-        slots |= verb_slots(author, thing, field) | {"lately": author.say(f"end.verb.{end}")}
+        slots |= verb_slots(author, thing, field) | {"dated": "", "lately": author.say(f"end.verb.{end}")}
     return field, q.SortKey(field.ref, descending), slots | {"top": "top" if descending else "bottom"}
 
 
@@ -59,6 +59,7 @@ def extreme_rows(author: Author) -> Draft:
         text = author.say("ask.top_rows_by", **slots)
     elif author.chance(0.2):
         items, names = some_columns(author, thing, 1, named=author.chance(0.6))
+        require(items != (field.ref,) or slots["superlative"])
         ranked = author.say("ranked.one" if count == 1 else "ranked.several", **slots)
         text = author.say("ask.columns_of", ranked=ranked, column=listing(names))
     else:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
+from sketchsql.synthesis.arithmetic import some_combination
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.date_filters import days_between
 from sketchsql.synthesis.fields import Kind
-from sketchsql.synthesis.filters import all_of, categories, listing, verb_slots
+from sketchsql.synthesis.filters import categories, listing, verb_slots
 from sketchsql.synthesis.lexicon import plural
 from sketchsql.synthesis.measures import row_count
 from sketchsql.synthesis.periods import some_period
@@ -49,6 +51,8 @@ def some_columns(
             names.append(author.name_from(thing, field, parent))
         else:
             names.append(author.name(field, thing))
+        if field.kind is Kind.FLAG:
+            names[-1] = author.say("group.flag", flag=names[-1])
         items.append(field.ref)
     require(len(set(items)) == len(items) and len(set(names)) == len(names))
     return tuple(items), names
@@ -141,21 +145,15 @@ def computed_column(author: Author) -> Draft:
         expression = q.Arithmetic(q.Operation.SUBTRACT, q.Period(author.today, author.today), field.ref)
         value = author.say("computed.since", column=author.name(field, thing))
     else:
-        left, right = author.several(thing.of_kind(Kind.NUMBER), 2)
-        alike = left.is_money == right.is_money
-        operations = (
-            [q.Operation.SUBTRACT, q.Operation.ADD] if alike else [q.Operation.MULTIPLY, q.Operation.DIVIDE]
-        )
-        operation = author.pick(operations)
-        expression = q.Arithmetic(operation, left.ref, right.ref)
-        value = author.say(
-            f"computed.{operation.name.lower()}", a=author.name(left, thing), b=author.name(right, thing)
-        )
+        combination = some_combination(author, thing)
+        expression, value = combination.expression, combination.say(author, thing)
     scope = some_scope(author, thing, FEW, period=0.2, simple=True)
     shown = thing.shown if thing.name_fields else thing.key
     if author.chance(0.3):
-        select = q.Select(thing.shown, order_by=(q.SortKey(expression, descending=True),), limit=q.Limit(1))
-        return draft(author, author.say("ask.computed_most", value=value, **scope.slots), scope, select)
+        key = q.SortKey(expression, descending=author.chance(0.7))
+        highest = author.say("end.most" if key.descending else "end.least")
+        text = author.say("ask.computed_most", value=value, highest=highest, **scope.slots)
+        return draft(author, text, scope, q.Select(thing.shown, order_by=(key,), limit=q.Limit(1)))
     return draft(
         author, author.say("ask.computed", value=value, **scope.slots), scope, q.Select((*shown, expression))
     )

@@ -6,10 +6,11 @@ import re
 from dataclasses import replace
 
 from sketchsql.query import tree as q
+from sketchsql.query.logic import all_of
 from sketchsql.synthesis import groupings, measures
 from sketchsql.synthesis.author import Author, require
 from sketchsql.synthesis.fields import Kind
-from sketchsql.synthesis.filters import all_of, listing
+from sketchsql.synthesis.filters import listing
 from sketchsql.synthesis.groupings import Grouping, GroupingMaker
 from sketchsql.synthesis.lexicon import plural
 from sketchsql.synthesis.measures import Measure, MeasureMaker
@@ -27,7 +28,7 @@ def broken_down(
     ranked: bool = False,
 ) -> tuple[Measure, Grouping, Scope]:
     measure: Measure = author.first_suited(of)
-    grouping: Grouping = author.first_suited(by, measure.thing)
+    grouping = _grouping_for(author, measure, by)
     require(grouping.is_temporal or grouping.columns.isdisjoint(columns_of(measure.aggregate)))
     key = grouping.keys[0]
     long = grouping.is_temporal and not (isinstance(key, q.DateBucket) and key.unit is q.Unit.DAY)
@@ -40,6 +41,15 @@ def broken_down(
         if grouping.thing and author.chance(0.2):
             return measure, *_among_some(author, grouping, scope)
     return measure, grouping, scope
+
+
+def _grouping_for(author: Author, measure: Measure, by: dict[GroupingMaker, float]) -> Grouping:
+    """Revenue is summed over lines only where their order cannot answer, so lines seek such a grouping."""
+    for _ in range(4):
+        grouping: Grouping = author.first_suited(by, measure.thing)
+        if not measure.rival or {column.table for column in grouping.columns} - measure.rival.reach:
+            break
+    return grouping
 
 
 def _among_some(author: Author, grouping: Grouping, scope: Scope) -> tuple[Grouping, Scope]:
@@ -233,6 +243,8 @@ def groups_past_a_threshold(author: Author) -> Draft:
         if comparator is not q.Comparator.GE
         else f"at least {times}"
     )
+    if number == 1 and measure.kind == "count":
+        slots["things"] = scope.slots["thing"]
     slots |= {form: measure.say(author, form, scope.slots, slots) for form in ("with_amount", "did_amount")}
     having = q.Comparison(measure.aggregate, comparator, q.Number(number))
     select = over(author, scope, q.Select(grouping.items, group_by=grouping.keys, having=having), measure)

@@ -62,8 +62,9 @@ def _absent(author: Author, kind: str) -> str:
         for names in (
             (thing.noun, *thing.table.synonyms, *lexicon.TABLE_SYNONYMS.get(thing.noun, ())),
             *(
-                (*f.words, *f.column.synonyms, *lexicon.COLUMN_SYNONYMS.get(f.words[-1], ()))
+                (*f.words, *f.column.synonyms, *lexicon.COLUMN_SYNONYMS.get(said, ()))
                 for f in thing.fields
+                for said in (f.words[-1], " ".join(f.words))
             ),
         )
         for name in names

@@ -63,9 +63,10 @@ def queries_for(pairs, pattern):
     return found
 
 
-def test_every_kind_of_question_and_of_node_comes_up(pairs):
+def test_every_kind_of_question_and_of_node_comes_up(shop, pairs):
     assert {pair.construct for pair in pairs} == {construct.__name__ for construct in CONSTRUCTS}
-    nodes = [node for pair in pairs if pair.query for node in walk(pair.query)]
+    rare = made(shop, 60, only="set_operation")
+    nodes = [node for pair in pairs + rare if pair.query for node in walk(pair.query)]
     assert {type(node) for node in nodes} == set(get_args(q.Node))
     fields = {getattr(node, name) for node in nodes for name in node.__slots__}
     for choices in (q.Unit, q.Function, q.Comparator, q.Position, q.Operation, q.SetOperator):

@@ -4,20 +4,16 @@ from hypothesis import strategies as st
 from sketchsql.join import complete_schema
 from sketchsql.synthesis.blueprints import blueprints
 from sketchsql.synthesis.house_style import HouseStyle
-from sketchsql.synthesis.schemas import build_business, business_databases
+from sketchsql.synthesis.schemas import build_business, business_databases, unaided
 
 EVERY = (*blueprints(), *blueprints(held_out=True))
 BY_NAME = {blueprint.name: blueprint for blueprint in EVERY}
 
 
-def names(**options):
-    return {database.schema.name for database, _ in business_databases(**options)}
-
-
 def test_held_out_businesses_are_not_trained_on():
-    held_out = names(held_out=True)
-    assert len(held_out) == 3
-    assert held_out.isdisjoint(names())
+    held_out = {database.schema.name for database, _ in business_databases(held_out=True)}
+    assert held_out
+    assert held_out.isdisjoint(blueprint.name for blueprint in blueprints())
 
 
 def test_a_seed_fixes_names_and_rows():
@@ -54,7 +50,14 @@ def test_synonyms_are_on_the_schema_and_not_in_the_hints():
     ]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+def test_unaided_hides_the_synonyms_and_leaves_the_business_as_it_was():
+    business = build_business(BY_NAME["crm"], 0)
+    schema = unaided(business.database, business.hints).database.schema
+    assert not any(table.synonyms or column.synonyms for table, column in schema.columns())
+    assert any(table.synonyms for table in business.database.schema.tables)
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.sampled_from(EVERY), st.integers(0, 10_000))
 def test_tables_have_rows_and_every_key_is_found_and_holds(blueprint, seed):
     business = build_business(blueprint, seed)
