@@ -29,7 +29,7 @@ NO_CANDIDATE = "SELECT NULL"
 QUESTIONS_PER_WORKER = 150
 """Fewer do not repay a process's start."""
 MOST_WORKERS = 4
-_CHUNK = 64
+_CHUNK = 16
 
 
 class Line(NamedTuple):

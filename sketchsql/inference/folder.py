@@ -20,7 +20,7 @@ from sketchsql.inference.lexicon import Lexicon, VectorsAndPieces, WordPieces, W
 from sketchsql.inference.settings import Settings
 from sketchsql.linking.concepts import Concepts
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 SHIPPED = Path(__file__).parent.parent / "model"
 _PART_FILE = re.compile(r"(?P<part>\w+)-(?P<checksum>[0-9a-f]{8})\.(onnx|safetensors|json)")

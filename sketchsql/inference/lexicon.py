@@ -15,6 +15,9 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 Words: TypeAlias = Sequence[str]
 
 NGRAM_BUCKETS = 4096
+_STEPS = np.linspace(-1, 1, 16, dtype=np.float32)
+_LEVELS = 127 * _STEPS * (0.25 + 0.75 * _STEPS**2)
+"""What half a byte can stand for. They lie closest near zero, as most of a vector's numbers do."""
 
 
 class Lexicon(Protocol):
@@ -31,13 +34,13 @@ def ngram_buckets(word: str) -> list[int]:
 
 
 class WordVectors:
-    """Frozen vectors, a byte a number. An unknown word gets the mean of its letter n-grams' vectors."""
+    """Frozen vectors, in bytes or half bytes. An unknown word gets the mean of its letter n-grams'."""
 
     def __init__(self, stored: Arrays) -> None:
         self._stored = stored
         words = stored["words"].tobytes().decode().split("\n")
         self._rows = dict(zip(words, range(len(words)), strict=True))
-        self.size: int = stored["vectors"].shape[1]
+        self.size: int = self._numbers([0]).shape[1]
         self.vector = lru_cache(maxsize=20_000)(self._vector)
 
     @classmethod
@@ -61,11 +64,25 @@ class WordVectors:
     def files(self) -> dict[str, bytes]:
         return {"lexicon.safetensors": safetensors.numpy.save(self._stored)}
 
+    def halved(self) -> WordVectors:
+        """At half a byte a number, which is enough beside a pretrained encoder."""
+        if "halves" in self._stored or self.size % 2:
+            return self
+        stored = dict(self._stored)
+        nearest = np.searchsorted((_LEVELS[:-1] + _LEVELS[1:]) / 2, stored.pop("vectors")).astype(np.uint8)
+        high, low = np.split(nearest, 2, axis=1)
+        return WordVectors(stored | {"halves": high << 4 | low})
+
+    def _numbers(self, rows: list[int]) -> NDArray[Any]:
+        if "halves" in self._stored:
+            return _LEVELS[np.concatenate(np.divmod(self._stored["halves"][rows], 16), axis=1)]
+        return self._stored["vectors"][rows]
+
     def _vector(self, word: str) -> NDArray[np.float32]:
         word = word.lower()
         known = self._rows.get(word)
         rows = [known] if known is not None else [bucket - NGRAM_BUCKETS for bucket in ngram_buckets(word)]
-        vector: NDArray[np.float32] = (self._stored["vectors"][rows] * self._stored["scales"][rows]).mean(0)
+        vector: NDArray[np.float32] = (self._numbers(rows) * self._stored["scales"][rows]).mean(0)
         return vector
 
     def arrays(self, question: Words, names: Sequence[Words]) -> Arrays:

@@ -24,6 +24,9 @@ from sketchsql.inference.parse import Parse
 from sketchsql.inference.pooling import consulted, pooled
 from sketchsql.linking.links import Linking
 
+SLOW_FUSIONS = ["SkipLayerNormFusion"]
+"""On a CPU, the fused operator takes several times as long as its parts."""
+
 
 class _Graph:
     def __init__(self, content: bytes, threads: int) -> None:
@@ -32,7 +35,9 @@ class _Graph:
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it keeps a plan for every input shape, and gains nothing here
         options.add_session_config_entry("session.force_spinning_stop", "1")  # free the core between runs
-        self.session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(
+            content, options, providers=["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+        )
         self._inputs = [value.name for value in self.session.get_inputs()]
         self._outputs = [value.name for value in self.session.get_outputs()]
 

@@ -11,6 +11,8 @@ MASKED = -1e4
 
 def rows_at(rows: Tensor, positions: Tensor) -> Tensor:
     """[batch, n, size] and [batch, ...] -> [batch, ..., size]."""
+    if len(rows) == 1:  # as in every exported graph, which this keeps short
+        return nn.functional.embedding(positions, rows.squeeze(0))
     starts = torch.arange(rows.shape[0], device=rows.device) * rows.shape[1]
     return nn.functional.embedding(
         positions + starts.view(-1, *[1] * (positions.dim() - 1)), rows.flatten(0, 1)

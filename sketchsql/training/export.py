@@ -9,12 +9,15 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+import onnx
+import onnxruntime
 import torch
 from torch import Tensor, nn
 
 from sketchsql.heads.grammars import GRAMMARS
 from sketchsql.heads.scene import Scene
 from sketchsql.heads.steps import NO_CHOICE, StepArrays, StepWriter
+from sketchsql.inference.model import SLOW_FUSIONS
 from sketchsql.networks.grammar_head import GrammarHead
 from sketchsql.networks.network import Network
 from sketchsql.training.weights import with_weights_named
@@ -91,7 +94,26 @@ def _graph(network: Network, function: Callable[[Tensors], Tensors], inputs: Ten
             dynamo=False,
         )
     graph = with_weights_named(buffer.getvalue(), network)
-    return _quantized(graph) if network.settings.quantize else graph
+    return _fused(_quantized(graph)) if network.settings.quantize else graph
+
+
+def _fused(graph: bytes) -> bytes:
+    """ONNX Runtime's fusions that suit any CPU, made once here instead of at every start."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(Path(folder, "fused.onnx"))
+        options.log_severity_level = 3
+        onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+        )
+        model = onnx.load(options.optimized_model_filepath)
+    # It lists every operator set that it knows, and an older runtime would refuse the newest.
+    domains = {node.domain for node in model.graph.node}
+    used = [opset for opset in model.opset_import if opset.domain in domains]
+    del model.opset_import[:]
+    model.opset_import.extend(used)
+    return bytes(model.SerializeToString())
 
 
 def _quantized(graph: bytes) -> bytes:

@@ -29,13 +29,14 @@ def new_network(
         return Network.on_vectors(settings, vectors(), head_types)
     from sketchsql.networks.pretrained import CombinedReader, PretrainedReader
 
-    if stored and stored.settings.encoder:
+    has_encoder = stored is not None and bool(stored.settings.encoder)
+    if stored and has_encoder:
         reader, pieces = PretrainedReader.untrained(settings, stored.read("architecture")), stored.pieces()
     else:
         reader, pieces = PretrainedReader.fetch(settings)
     if not settings.keep_vectors:
         return Network(settings, pieces, reader, head_types)
-    lexicon = VectorsAndPieces(vectors(), pieces)
+    lexicon = VectorsAndPieces(vectors() if has_encoder else vectors().halved(), pieces)
     return Network(settings, lexicon, CombinedReader(settings, lexicon.vectors.size, reader), head_types)
 
 

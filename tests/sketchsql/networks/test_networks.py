@@ -1,10 +1,13 @@
 from dataclasses import replace
+from datetime import date
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 
 from sketchsql.data.catalog import Catalog
+from sketchsql.heads.scene import Scene
 from sketchsql.inference.model import Model, load_model
 from sketchsql.inference.settings import Settings
 from sketchsql.networks.network import Labelled
@@ -13,6 +16,7 @@ from sketchsql.training.lessons import Lesson, Teacher
 from sketchsql.training.presets import preset
 from sketchsql.training.sampling import sampled_scene
 from sketchsql.training.storage import load_network, new_network, save_network
+from sketchsql.training.weights import weights_in
 
 SMALL = {"width": 32, "feed_forward": 32, "quantize": False, "beam_size": 2}
 VARIANTS = {
@@ -83,6 +87,38 @@ def test_a_batch_equals_its_examples_one_by_one(network, batch):
 
 def test_onnx_runtime_agrees_with_torch(network, batch, graphs):
     assert_same_parses(network, Model(network.featurizer, graphs), batch)
+
+
+def test_a_folder_of_format_1_still_opens(tiny_vectors, tiny_encoder, demo_context, tmp_path, monkeypatch):
+    """It had a byte for each number of a word vector, and its LSTMs' weights outside the graphs too."""
+    settings = replace(VARIANTS["combined"](), **SMALL, encoder=str(tiny_encoder))
+    with monkeypatch.context() as patch:
+        patch.setattr("sketchsql.inference.folder.FORMAT", 1)
+        patch.setattr("sketchsql.inference.lexicon.WordVectors.halved", lambda vectors: vectors)
+        patch.setattr("sketchsql.training.export.with_weights_named", lambda graph, _: graph)
+        old = new_network(settings, lambda: tiny_vectors).half().float()
+        scene = Scene.narrowed(demo_context.linker.link("orders", date(2026, 6, 15)), demo_context, 30)
+        save_network(tmp_path, old, export_graphs(old, scene), {})
+    loaded = load_network(tmp_path)
+    torch.testing.assert_close(loaded.state_dict(), old.state_dict())
+    torch.testing.assert_close(loaded.inputs([scene]), old.inputs([scene]))
+    assert load_model(tmp_path).parse_scene(scene).queries
+
+
+def test_halved_vectors_stay_close(tiny_vectors):
+    whole, halved = (vectors.vector("orders") for vectors in (tiny_vectors, tiny_vectors.halved()))
+    assert 0 < np.linalg.norm(whole - halved) < 0.2 * np.linalg.norm(whole)
+
+
+def test_lstm_weights_come_back_from_a_quantised_graph(tiny_vectors, demo_context):
+    network = new_network(Settings(relation_layers=1), lambda: tiny_vectors)
+    scene = Scene.narrowed(demo_context.linker.link("orders", date(2026, 6, 15)), demo_context, 30)
+    found, state = weights_in(export_graphs(network, scene).values()), network.state_dict()
+    assert {"encoder.question.lstm.weight_hh_l0_reverse", "head_modules.sketch.history.weight_ih_l0"} <= set(
+        found
+    )
+    for name, weight in found.items():
+        assert (weight - state[name]).norm() < 0.03 * state[name].norm(), name
 
 
 def test_saved_and_loaded_it_predicts_the_same(network, batch, graphs, tmp_path):

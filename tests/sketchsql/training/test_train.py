@@ -52,7 +52,7 @@ def answers_a_question(folder, context):
 
 def test_a_model_records_its_data_settings_and_scores(trained, demo_context):
     manifest = json.loads((trained / "model.json").read_text())
-    assert (manifest["format"], manifest["settings"]["width"]) == (1, 64)
+    assert (manifest["format"], manifest["settings"]["width"]) == (2, 64)
     assert list(manifest["record"]["data"]["examples"].values()) == [160]
     assert set(manifest["record"]["dev_scores"]) == {"exact_match", "query_match", "execution"}
     assert sorted(file.name for file in trained.iterdir()) == sorted(
