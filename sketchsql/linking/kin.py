@@ -14,24 +14,39 @@ SAME = {
 }
 """Words that are read as others, in names and in questions alike."""
 
-_ENDINGS = "ation ition ment ship anc enc ion iti ant ent est al er or li".split()  # noqa: SIM905
+_ENDINGS = "ation ition ment ship anci enci anc enc ion iti ant ent est al er or ur li".split()  # noqa: SIM905
 _FAMILIES = """
     birth born; sale sold sell seller; pay paid; death die died dead; spend spent; buy bought;
     write wrote written;
     teach taught; win won winner; lose lost loser loss; build built; hold held; send sent; begin began begun;
     flight flew fly; weight weigh; give gave given; take took taken; sing sang sung; drive drove driven;
     speak spoken; deliver delivery; describe description; subscribe subscription; prescribe prescription;
-    admit admission; submit submission; produce production; register registration; day daily
+    admit admission; submit submission; produce production; register registration; day daily;
+    sign signature; occupy occupancy occupant; expire expiry; complain complaint; lend lent loan
 """
 _HINTS = """
     old older oldest young younger youngest: age birth
     tall taller tallest: height
-    heavy heavier heaviest lighter lightest: weight
+    heavy heavier heaviest lighter lightest: weight kg
     long longer longest shorter shortest: length duration
-    wide wider widest: width
-    deep deeper deepest: depth
-    fast faster fastest slower slowest: speed
-    expensive cheap cheaper cheapest priciest costly: price cost
+    wide wider widest narrow narrower narrowest: width
+    deep deeper deepest shallow shallower shallowest: depth
+    thick thicker thickest thin thinner thinnest: thickness
+    far farther farthest further furthest nearest closest: distance km mile mileage
+    hot hotter hottest warmer warmest cold colder coldest coolest: temperature
+    fast faster fastest quickest slower slowest: speed
+    big bigger biggest roomiest spacious: size area capacity
+    expensive cheap cheaper cheapest priciest dearest costly: price cost
+    populous populated inhabitant: population
+    kilo kilogram kg gram lb tonne ton: weight kg
+    kilometre kilometer km mile: distance km mile mileage
+    metre meter centimetre centimeter cm mm: length height width depth
+    litre liter gallon: volume
+    square sqm sqft acre hectare: area size sqm sqft
+    degree celsius fahrenheit: temperature
+    first: 1
+    second: 2
+    third: 3
     cost: price
     price: cost
     earn earner: salary wage income
@@ -47,6 +62,9 @@ _HINTS = """
     film: movie
     nation: country
     country: nationality nation citizenship
+    mobile cellphone: phone cell
+    colour: color
+    color: colour
     zip zipcode postcode: postal zip
     postal: zip postcode
 """

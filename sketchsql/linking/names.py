@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -19,6 +20,9 @@ from sketchsql.query import tree as q
 
 Item = q.Column | q.Rows
 _LONGEST_NAME = 8
+_SHORTEST_ACRONYM = 3
+_AFFIXED = re.compile(r"^(?:under|un(?!i)|non|over)(?=...)|^[\d.]+(?=[a-z]{2})")
+"""What stands before the word in "unpaid", "overweight" and "15kg"."""
 _INSIDE_A_NAME = frozenset(
     {"of", "the", "a", "an", "'s", "'", "-", "_", ".", "/", "per", "in", "each", "their"}
 )
@@ -72,13 +76,18 @@ class _Lexicon:
                 return (stem(mended),)
         return (stemmed,)
 
-    def related(self, stemmed: str) -> list[str]:
-        """Stems of names that share the word's root, are it cut short ("indep") or are suggested by it."""
+    def related(self, stemmed: str, word: str) -> list[str]:
+        """Stems of names that share the word's root, cut it short, lie within it or are suggested by it."""
         related = [other for other in self._by_root.get(root(stemmed), ()) if other != stemmed]
         if stemmed in self._stems:
             return related
         clipped = [stemmed[:size] for size in range(4, len(stemmed) - 2) if stemmed[:size] in self._words]
-        return [*(related or clipped), *SUGGESTS.get(stemmed, ())]
+        bare = stem(word[affix.end() :]) if (affix := _AFFIXED.match(word)) else stemmed
+        within = self._by_root.get(root(bare), []) if bare != stemmed else []
+        return [*(related or clipped or within), *SUGGESTS.get(bare, ())]
+
+    def is_acronym(self, initials: str) -> bool:
+        return len(initials) >= _SHORTEST_ACRONYM and initials in self._words and not is_known_word(initials)
 
 
 class NameIndex:
@@ -166,15 +175,16 @@ class NameIndex:
         for start, first in enumerate(stems):
             if not first:
                 continue
-            for related in lexicon.related(first[0]) if len(first) == 1 else ():
+            for related in lexicon.related(first[0], sentence.squashed[start]) if len(first) == 1 else ():
                 if related in self.phrases:
                     yield start, start + 1, related, NameMatch.PARTIAL
             bag: list[str] = []
-            glued = ""
+            glued = initials = ""
             is_one_phrase = True
             for last in range(start, min(len(stems), start + _LONGEST_NAME)):
                 bag += stems[last]
                 glued += sentence.squashed[last]
+                initials += sentence.squashed[last][:1]
                 if not stems[last]:
                     is_one_phrase = is_one_phrase and sentence.lower[last] in _INSIDE_A_NAME
                     continue
@@ -183,3 +193,5 @@ class NameIndex:
                     yield start, last + 1, phrase, NameMatch.EXACT
                 if last - start < 4 and (as_one := stem(glued)) != phrase and as_one in self.phrases:
                     yield start, last + 1, as_one, NameMatch.EXACT
+                if is_one_phrase and lexicon.is_acronym(initials) and initials in self.phrases:
+                    yield start, last + 1, initials, NameMatch.EXACT

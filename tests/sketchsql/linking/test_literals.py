@@ -114,6 +114,20 @@ def test_numbers(found, words, value):
     assert {text: candidate.value for text, candidate in numbers.items()} == {words: q.Number(value)}
 
 
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("towers taller than 300m", 300),
+        ("a cost over 3m", 3_000_000),
+        ("the height of those over $3m", 3_000_000),
+    ],
+)
+def test_an_m_means_metres_beside_a_length(today, question, value):
+    context = Context(open_script("x", "CREATE TABLE towers (name TEXT, height REAL, cost REAL)"))
+    candidates = context.linker.link(question, today).candidates
+    assert [c.value.value for c in candidates if c.kind is LiteralKind.NUMBER] == [value]
+
+
 @pytest.mark.parametrize("question", ["between one hundred and two hundred", "100-200", "100, 200."])
 def test_two_numbers_stay_two(found, question):
     assert [c.value.value for c in found(question, LiteralKind.NUMBER).values()] == [100, 200]

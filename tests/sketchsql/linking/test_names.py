@@ -47,6 +47,7 @@ def test_tokens(question, tokens):
         ("by catgeory", q.Column("products", "category"), {"catgeory": EXACT}),
         ("by county", q.Column("customers", "country"), {}),
         ("name of the manager", q.Column("manager", "name"), {"name of the manager": EXACT}),
+        ("unrated products", q.Column("products", "rating"), {"unrated": PARTIAL}),
         ("sales last month", q.Column("customers", "last_name"), {}),
     ],
 )
@@ -64,6 +65,20 @@ def test_overlapping_links_are_all_kept(link):
 def test_stop_words_alone_never_link(today):
     context = Context(open_script("x", 'CREATE TABLE trips ("from" TEXT, date_of_travel TEXT, is_in TEXT)'))
     assert context.linker.link("is it from one of those in there", today).names == ()
+
+
+@pytest.mark.parametrize(
+    ("question", "column", "expected"),
+    [
+        ("loads over 15kg", "weight", {"15kg": PARTIAL}),
+        ("the shallowest well", "depth", {"shallowest": PARTIAL}),
+        ("by revolutions per minute", "rpm", {"revolutions per minute": EXACT}),
+        ("a good example", "age", {}),
+    ],
+)
+def test_units_adjectives_and_acronyms(today, question, column, expected):
+    context = Context(open_script("x", "CREATE TABLE rigs (weight REAL, depth REAL, rpm REAL, age REAL)"))
+    assert links_to(context.linker.link(question, today), q.Column("rigs", column)) == expected
 
 
 def test_synonyms_from_hints(shop_script, today):
