@@ -12,6 +12,7 @@ from functools import cached_property
 from sketchsql.asking.answer import Match, Status
 from sketchsql.asking.confidence import Calibration, Signals, measure
 from sketchsql.asking.coverage import Coverage
+from sketchsql.asking.directions import as_directed
 from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
@@ -52,7 +53,9 @@ class Reading:
         self, scored: ScoredQuery, sentence: Sentence, linking: Linking, context: Context, today: date
     ) -> None:
         self.scored = scored
-        self._grounding = context.linker.ground(scored.query, linking)
+        self._grounding = context.linker.ground(
+            as_directed(scored.query, sentence, linking, context), linking
+        )
         self.query = meant = self._grounding.query
         self.fault: str | None = None
         """Why it has no SQL."""
@@ -70,12 +73,16 @@ class Reading:
         return Coverage(self._sentence, self._linking, self._context, self._grounding, pointed, self.path)
 
     @cached_property
+    def _odd_shapes(self) -> list[Doubt]:
+        return list(odd_shapes(self._expanded, self._context.graph))
+
+    @cached_property
     def _doubts(self) -> list[Doubt]:
         return [
             *value_doubts(self._grounding),
             *unmet_requests(self._sentence, self.coverage.is_used, self._expanded, self._context),
             *wrong_types(self._expanded, self._context),
-            *odd_shapes(self._expanded, self._context.graph),
+            *self._odd_shapes,
         ]
 
     @cached_property
@@ -88,7 +95,7 @@ class Reading:
 
     @property
     def is_odd(self) -> bool:
-        return any(odd_shapes(self._expanded, self._context.graph))
+        return bool(self._odd_shapes)
 
     @property
     def is_suspect(self) -> bool:

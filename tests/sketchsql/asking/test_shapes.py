@@ -19,6 +19,10 @@ def named(connector, *names):
     )
 
 
+def between(low, high):
+    return q.Select((WHEN,), q.Between(TOTAL, q.Number(low), q.Number(high)))
+
+
 def difference(left, right):
     return q.Select((q.Arithmetic(q.Operation.SUBTRACT, left, right),))
 
@@ -52,6 +56,19 @@ def difference(left, right):
             "several groups through order_items",
         ),
         (named(q.And, "Ito", "Berg"), named(q.Or, "Ito", "Berg"), "two values"),
+        (
+            q.Select((SUM,), order_by=(q.SortKey(WHEN),)),
+            q.Select((TOTAL,), order_by=(q.SortKey(WHEN),)),
+            "only one row",
+        ),
+        (between(10, 1), between(1, 10), "ends before it starts"),
+        (q.Select((NAME,), q.Missing(ID)), q.Select((ID,), q.Missing(NAME)), "their own key"),
+        (q.Select((SUM,), group_by=(TOTAL,)), q.Select((SUM,), group_by=(WHEN,)), "share one total"),
+        (
+            q.Select((WHEN, SUM), group_by=(ID,)),
+            q.Select((NAME, SUM), group_by=(q.Column("orders", "customer_id"),)),
+            "differs from row to row",
+        ),
     ],
 )
 def test_a_query_that_nobody_could_mean_is_told_from_its_sound_twin(demo_context, odd, sound, note):
