@@ -15,6 +15,13 @@ from sketchsql.query.writer.render import find_dialect
 from sketchsql.query.writer.syntax import Sql
 
 _WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SQLGLOT_KEYWORDS = frozenset(
+    """
+    any cross describe fetch for glob grant ilike inner lateral like outer qualify regexp revoke rlike
+    rollback tablesample uncache xor
+    """.split()  # noqa: SIM905
+)
+"""SQLite takes these as names, but sqlglot could not read our SQL back."""
 
 
 def identifier(name: str, dialect: str) -> Sql:
@@ -32,7 +39,7 @@ def _needs_quotes(name: str, dialect: str) -> bool:
     if not _WORD.fullmatch(name):
         return True
     if dialect == "sqlite":
-        return not _sqlite_reads_bare(name)
+        return name.lower() in _SQLGLOT_KEYWORDS or not _sqlite_reads_bare(name)
     return name.lower() in _reserved(dialect) or find_dialect(dialect).case_sensitive(name)
 
 
