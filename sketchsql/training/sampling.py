@@ -19,7 +19,7 @@ K = TypeVar("K", bound=Hashable)
 
 OTHER_TABLES = (1, 3)
 OTHER_COLUMNS = (10, 22)
-WHOLE_SCHEMA_SHARE = 0.06
+WHOLE_SCHEMA_SHARE = 0.1
 """In use the model sees far more than a sample, so it sometimes does in training too."""
 
 
