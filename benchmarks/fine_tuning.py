@@ -2,7 +2,7 @@
 
     python benchmarks/fine_tuning.py --out DIR [--business NAME]
 
-The database is a held-out business. Of its 50 freely written, model-labelled pairs, 30 stand for the user's
+The database is a held-out business. Of its freely written, model-labelled pairs, 30 stand for the user's
 own and the rest are scored, together with synthesized pairs in wordings that training never uses.
 """
 
@@ -46,7 +46,7 @@ class OneDatabase(Catalog):
 @click.command(help=__doc__)
 @click.argument("data", envvar="SKETCHSQL_DATA", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, type=click.Path(path_type=Path))
-@click.option("--business", "name", default="travel_agency")
+@click.option("--business", "name", default="laundry")
 def main(data: Path, out: Path, name: str) -> None:
     business = build_business(next(b for b in blueprints(held_out=True) if b.name == name), 0)
     context = unaided(business.database, business.hints)

@@ -80,7 +80,7 @@ def _fixed_tables(block: q.Select, graph: KeyGraph) -> set[str]:
     for table in {name for key in block.group_by for name in named_tables(key)}:
         keys = {key.name for key in block.group_by if isinstance(key, q.Column) and key.table == table}
         references = {name for key in graph.schema.foreign_keys if key.table == table for name in key.columns}
-        only_refers = bool(keys) and keys <= references and not is_unique(graph.schema.table(table), keys)
+        only_refers = bool(keys) and keys <= references and not is_unique(graph.schema.table(table), [*keys])
         for other in tree.tables:
             path = tree.path(table, other)
             if not any(step.to_many for step in path) and not (

@@ -75,7 +75,7 @@ class WordVectors:
 
     def _numbers(self, rows: list[int]) -> NDArray[Any]:
         if "halves" in self._stored:
-            return _LEVELS[np.concatenate(np.divmod(self._stored["halves"][rows], 16), axis=1)]
+            return np.take(_LEVELS, np.concatenate(np.divmod(self._stored["halves"][rows], 16), axis=1))
         return self._stored["vectors"][rows]
 
     def _vector(self, word: str) -> NDArray[np.float32]:

@@ -58,12 +58,16 @@ class Settings:
     # What an epoch holds
     shares: Mapping[str, float] = field(default_factory=dict)
     """For an example file, by the end of its path, the share that each epoch draws. The default is 1."""
+    least_from_file: int = 0
+    """A file that would give an epoch fewer examples is repeated towards this many, five times at most."""
     synthesized: int = 0
     """Pairs synthesized afresh each epoch on the examples' own databases."""
     business_synthesized: int = 0
     """The same, on the bundled business schemas."""
     business_written: float = 0.0
     """The share of the bundled, model-labelled questions on those schemas."""
+    business_share: float = 1.0
+    """The share of those schemas that an epoch draws. Each takes a moment to build."""
     sample_schemas: bool = True
     hide_cells: float = 0.05
     """The share of examples shown as if their database had no rows."""
@@ -97,6 +101,8 @@ class Settings:
         for name in ("dropout", "word_dropout", "label_smoothing", "hide_cells", "decay_share"):
             if getattr(self, name) > 1:
                 return f"{name} must be between 0 and 1"
+        if not 0 < self.business_share <= 1:
+            return "business_share must be above 0 and at most 1"
         if self.width % 4 or (self.relation_layers and self.width % self.attention_heads):
             return "width must be a multiple of 4 and of attention_heads"
         if self.span_encoder and self.relation_layers:

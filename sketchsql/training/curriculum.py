@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
@@ -21,6 +22,7 @@ from sketchsql.training.lessons import TODAY, Lesson, Teacher
 from sketchsql.training.sampling import sampled_scene
 
 BATCHES_PER_BUCKET = 100
+MOST_REPEATS = 5
 
 
 class Curriculum:
@@ -52,6 +54,7 @@ class Curriculum:
             share = next((share for end, share in self._settings.shares.items() if name.endswith(end)), 1.0)
             order = Random(self._settings.seed).sample(lessons, len(lessons))
             count = round(share * len(order))
+            count = max(count, min(self._settings.least_from_file, MOST_REPEATS * count))
             yield from (
                 order[position % len(order)] for position in range(epoch * count, (epoch + 1) * count)
             )
@@ -63,7 +66,9 @@ class Curriculum:
                 context = self._teacher.context(db_id)
                 yield from self._synthesized(context, context, count, rng)
         if settings.business_synthesized or settings.business_written:
-            businesses = [build_business(blueprint, seed) for blueprint in blueprints(held_out=False)]
+            every = blueprints(held_out=False)
+            drawn = rng.sample(every, math.ceil(settings.business_share * len(every)))
+            businesses = [build_business(blueprint, seed) for blueprint in drawn]
             counts = Counter(rng.choices(range(len(businesses)), k=settings.business_synthesized))
             for index, business in enumerate(businesses):
                 shown = unaided(business.database, business.hints)

@@ -112,6 +112,8 @@ class Trainer:
             "dev_scores": state.scores[-1],
             "dev_scores_by_epoch": state.scores,
         }
+        if inherited := (self.data["from"] or {}).get("confidence"):
+            record["confidence"] = {k: v for k, v in inherited.items() if k != "cross_validated"}
         save_network(self.out, self.network, graphs, record)
 
     def _checkpoint(self) -> None:

@@ -62,4 +62,4 @@ def weights_in(graphs: Iterable[bytes]) -> dict[str, Tensor]:
 
 
 def _reordered(gates: Tensor, order: list[int]) -> Tensor:
-    return gates.unflatten(0, (4, -1))[order].flatten(0, 1)
+    return torch.unflatten(gates, 0, (4, -1))[order].flatten(0, 1)
