@@ -64,6 +64,7 @@ def command(
     from sketchsql.interfaces.web.desk import Desk
     from sketchsql.interfaces.web.guards import Access
     from sketchsql.interfaces.web.pairs import PairFile, default_path
+    from sketchsql.interfaces.web.pauses import shorten_pauses
     from sketchsql.interfaces.web.server import WebServer, address_of, listen
 
     access = Access.for_host(host, token, allow_host)
@@ -71,6 +72,7 @@ def command(
         desk = Desk(connection, PairFile(pairs or default_path(connection.database)), max_rows, timeout)
         connection.translate("how many")  # indexes the cells now, so that the first keystroke need not
         server = WebServer(desk, access)
+        shorten_pauses()
         link = address_of(listener) + (f"#token={access.token}" if access.token and not token else "")
         _say(f"Serving {connection.schema.name} at {link}")
         _say(f"Approved questions go to {desk.pairs.path}")

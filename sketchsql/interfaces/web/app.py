@@ -93,6 +93,10 @@ def _api(desk: Desk, lanes: Lanes) -> APIRouter:
         """Run one of a question's readings, or corrected SQL."""
         return await _while_wanted(request, lanes.queries, lambda stop: reply(desk.run(body, stop).to_json()))
 
+    @api.post("/preview", include_in_schema=False)
+    async def preview(body: Question) -> Response:
+        return await lanes.quick.run(lambda _: reply(desk.preview(body.question).to_json()))
+
     @api.post("/view", include_in_schema=False)
     async def view(body: Choice, request: Request) -> Response:
         return await _while_wanted(request, lanes.queries, lambda stop: reply(desk.view(body, stop)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -50,6 +50,10 @@ class Desk:
         return self.connection.run(
             query, question=choice.question, max_rows=self.max_rows, timeout=self.timeout, cancel=cancel
         )
+
+    def preview(self, question: str) -> Answer:
+        """For a keystroke. It shows no other readings, so their SQL is never written."""
+        return replace(self.connection.translate(question), alternatives=())
 
     def view(self, choice: Choice, cancel: threading.Event) -> dict[str, Any]:
         """An answer with what the page needs to draw it."""

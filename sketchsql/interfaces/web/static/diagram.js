@@ -13,6 +13,7 @@ let keys = [];
 let roles = new Map();
 let path = { tables: [], joins: [] };
 let drawn = { signature: null, graph: null };
+let shownPath = null;
 
 // A role, such as "manager", is drawn as the table that plays it.
 const stored = (name) => roles.get(name) ?? name;
@@ -36,6 +37,12 @@ export function showPath(answer, browsed = stored(answer.tables[0])) {
   path = answer;
   if (!tables.size) return;
   if (browsed) $("table").value = browsed;
+  const table = tables.get($("table").value);
+  const used = [...new Set(path.matches?.filter((m) => stored(m.table) === table.name).map((m) => m.column))];
+  const signature = JSON.stringify([path.tables, path.joins, table.name, used]);
+  if (signature === shownPath) return; // as after most keystrokes
+  shownPath = signature;
+
   const lit = new Set(path.tables.map(stored));
   const litKeys = new Set(path.joins.map(keyId));
   const graph = laidOut(visibleTables(lit), litKeys);
@@ -52,7 +59,7 @@ export function showPath(answer, browsed = stored(answer.tables[0])) {
   $("schema-title").textContent =
     graph.nodeCount() < tables.size ? `Schema: ${graph.nodeCount()} of ${tables.size} tables` : "Schema";
   $("joins").replaceChildren(...path.joins.map((key) => html("li", {}, keyText(key))));
-  showColumns(tables.get($("table").value));
+  showColumns(table, used);
 }
 
 // Of a large schema, the query's tables and the one being browsed, then their nearest neighbours.
@@ -127,11 +134,10 @@ function arrow({ key, points }, lit) {
   );
 }
 
-function showColumns(table) {
-  const used = new Set(path.matches?.filter((match) => stored(match.table) === table.name).map((m) => m.column));
+function showColumns(table, used) {
   $("columns").replaceChildren(
     ...table.columns.flatMap(({ name, type }) => [
-      html("dt", { class: classes({ lit: used.has(name) }) }, name),
+      html("dt", { class: classes({ lit: used.includes(name) }) }, name),
       html("dd", {}, type),
     ]),
   );

@@ -57,7 +57,7 @@ async function preview() {
     const { question, turn: asked } = wanted;
     wanted = null;
     try {
-      const answer = await call("translate", { question });
+      const answer = await call("preview", { question });
       if (asked === turn || wanted) showUnderstanding(answer, answer.status);
     } catch (error) {
       if (asked !== turn) continue;

@@ -42,6 +42,12 @@ def test_translate_runs_nothing(demo):
     assert answer["rows"] is None
 
 
+def test_a_preview_is_the_translation_without_its_other_readings(demo):
+    whole = demo.post("translate", question=UNSURE).json()
+    assert whole["alternatives"]
+    assert demo.post("preview", question=UNSURE).json() == whole | {"alternatives": []}
+
+
 def test_schema_health_and_openapi(demo):
     schema = messages.Schema.model_validate(demo.http.get("/api/schema").json())
     assert "orders" in [table["name"] for table in schema.tables]

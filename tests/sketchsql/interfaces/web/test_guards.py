@@ -69,7 +69,7 @@ def test_a_large_body_is_refused(demo, wrap):
 
 def test_every_route_needs_the_token(serve):
     http = serve(token=TOKEN).http
-    paths = http.get("/openapi.json").json()["paths"] | {"/api/view": ["post"]}
+    paths = http.get("/openapi.json").json()["paths"] | {"/api/view": ["post"], "/api/preview": ["post"]}
     for path, methods in paths.items():
         for method in methods:
             assert http.request(method, path, json=ASK).status_code == 401

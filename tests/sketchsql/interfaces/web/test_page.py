@@ -113,14 +113,26 @@ def test_typing_shows_the_reading_and_only_enter_runs_it(visit, demo):
     expect(page.locator("#answer[inert]")).to_be_visible()
 
 
+def test_the_diagram_is_redrawn_only_when_the_path_changes(visit, demo):
+    page = visit(demo.url)
+    ask(page, "product names")
+    diagram = page.query_selector("#diagram svg")
+    ask(page, "product names ")
+    assert diagram.evaluate("svg => svg.isConnected")
+    ask(page, "name and weight of products")
+    expect(page.locator("#columns .lit")).to_have_text(["name", "weight_kg"])
+    ask(page, "how many orders")
+    expect(page.locator("#diagram .lit text")).to_have_text(["orders"])
+
+
 def test_a_late_preview_does_not_replace_the_answer(visit, demo):
     page = visit(demo.url)
     held = []
-    page.route("**/api/translate", lambda route: held.append(route))
+    page.route("**/api/preview", lambda route: held.append(route))
     page.get_by_label("Your question").fill("product names")
     ask(page, "how many orders")
     reading = page.inner_text("#reading")
-    with page.expect_event("requestfinished", lambda request: request.url.endswith("translate")):
+    with page.expect_event("requestfinished", lambda request: request.url.endswith("preview")):
         held[0].continue_()
     page.evaluate("() => fetch('api/health').then(() => null)")  # lets the page handle what came before
     assert page.inner_text("#reading") == reading
