@@ -70,12 +70,13 @@ def command(
 
 
 def _refuse_other_files(output: Path) -> None:
-    """Only examples are replaced, so that a slip of the hand cannot destroy the source or the hints."""
+    """So that a slip cannot destroy the source, the hints or the page's pairs, which have no db_id."""
     with suppress(OSError):  # writing reports these
         if output.is_file():
             with output.open("rb") as file:
-                if file.read(1) not in (b"", b"{"):
-                    raise InputError(f"{output} exists and is not a file of examples. Choose another name.")
+                first = file.readline(1 << 16)
+            if first and not (first.startswith(b"{") and b'"db_id":' in first):
+                raise InputError(f"{output} exists, and synthesize did not write it. Choose another name.")
 
 
 def _example(pair: Pair, context: Context) -> Example:

@@ -9,6 +9,7 @@ from sketchsql.context import Context
 from sketchsql.data.examples import read_examples
 from sketchsql.data.source import open_source
 from sketchsql.interfaces.cli import main
+from sketchsql.interfaces.web.pairs import PairFile
 from sketchsql.query.reader import read_sql
 
 
@@ -66,14 +67,21 @@ def test_it_never_replaces_the_source(people):
     before = people.read_bytes()
     result = synthesize(f"sqlite:///{people}", "-o", people)
     assert result.exit_code == 2
-    assert "not a file of examples" in result.stderr
+    assert "synthesize did not write it" in result.stderr
     assert people.read_bytes() == before
+
+
+def test_it_never_replaces_pairs_saved_from_the_page(people, tmp_path):
+    saved = PairFile(tmp_path / "pairs.jsonl")
+    saved.save("headcount", "SELECT count(*) FROM people", date(2026, 6, 15))
+    assert synthesize(people, "-n", 5, "-o", saved.path).exit_code == 2
+    assert [example.question for example in read_examples(saved.path)] == ["headcount"]
 
 
 def test_a_bad_source_leaves_the_output_alone(tmp_path):
     output = tmp_path / "pairs.jsonl"
-    output.write_text('{"question": "kept"}\n')
+    output.write_text('{"question": "kept", "db_id": "demo"}\n')
     result = synthesize(tmp_path / "missing.db", "-o", output)
     assert result.exit_code == 2
     assert "missing.db" in result.stderr
-    assert output.read_text() == '{"question": "kept"}\n'
+    assert output.read_text() == '{"question": "kept", "db_id": "demo"}\n'
