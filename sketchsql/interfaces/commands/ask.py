@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+import re
 import sys
 from typing import Unpack
 
@@ -13,10 +15,14 @@ from sketchsql.asking.connection import check_question, connect
 from sketchsql.data.errors import InputError
 from sketchsql.interfaces.asker import Asker, Form
 from sketchsql.interfaces.asking_options import Asking, asking_options
+from sketchsql.interfaces.printable import printable
 from sketchsql.query.writer.render import find_dialect
 
+_EXAMPLE = 'sketchsql ask demo "how many orders"'
+_SENTENCE = re.compile(r"[^/\\.]+ [^/\\.]+\.?")
 
-@click.command("ask")
+
+@click.command("ask", context_settings={"allow_extra_args": True})
 @click.argument("source")
 @click.argument("question", required=False)
 @asking_options
@@ -62,6 +68,7 @@ def command(
 
     Exits 0 with an answer, 1 on a refusal and 2 on bad input.
     """
+    _check_arguments(source, question, click.get_current_context().args)
     if as_json + as_csv + as_sql > 1:
         raise click.UsageError("Give only one of --json, --csv and --sql.")
     if max_rows is not None and (as_csv or as_sql):
@@ -84,6 +91,16 @@ def command(
         click.echo("\nStopped.", err=True)
         code = 130
     sys.exit(code)
+
+
+def _check_arguments(source: str, question: str | None, extra: list[str]) -> None:
+    # Loose words are not joined up, since the shell may have taken "> 5" or "*" out of them.
+    if extra:
+        raise click.UsageError(f"Put the question in quotes, as in: {_EXAMPLE}")
+    if question is None and _SENTENCE.fullmatch(source) and not os.path.exists(source):  # noqa: PTH110
+        raise click.UsageError(
+            f'"{printable(source)}" does not exist. Name a source first, as in: {_EXAMPLE}'
+        )
 
 
 def _answer(asker: Asker, question: str | None, reading: int) -> int:
