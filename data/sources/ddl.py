@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +13,8 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from sketchsql.data.errors import SourceError
 from sketchsql.data.files import read_text
-from sketchsql.data.hiding import hide
+from sketchsql.data.hiding import Place, hide
+from sketchsql.data.lineage import Definitions, quiet_parser
 from sketchsql.data.schema import Column, ColumnType, Schema, Table
 from sketchsql.data.sources.schema_only import SchemaOnly
 from sketchsql.data.sources.statements import definitions, guess_dialect
@@ -35,7 +34,6 @@ _DOMAIN = re.compile(
     r'(?i)CREATE\s+DOMAIN\s+(\S+\.)?"?(?P<name>\w+)"?\s+(AS\s+)?(?P<base>\w+( with time zone)?)'
 )
 _PARTITION = re.compile(r'(?i)\bATTACH\s+PARTITION\s+(?P<name>[\w."]+)')
-Place = tuple[str | None, str]
 
 
 def read_ddl(path: Path, hidden: Hidden = frozenset()) -> SchemaOnly:
@@ -44,7 +42,7 @@ def read_ddl(path: Path, hidden: Hidden = frozenset()) -> SchemaOnly:
     script = read_text(path)
     reader = _Reader(guess_dialect(script))
     notes = []
-    with _quiet_parser():
+    with quiet_parser():
         for line, statement in definitions(script, reader.dialect):
             try:
                 reader.read(statement)
@@ -62,22 +60,10 @@ def read_ddl(path: Path, hidden: Hidden = frozenset()) -> SchemaOnly:
                     statement,
                 ):
                     notes.append(f"{message}, so it was left out.")
-    schema, hiding_notes = hide(reader.schema(path.stem), hidden, lambda: reader.views)
+    schema, hiding_notes = hide(reader.schema(path.stem), hidden, reader.definitions)
     database = SchemaOnly(schema, reader.dialect, str(path.resolve()))
     database.notes = (*notes, *hiding_notes)
     return database
-
-
-@contextmanager
-def _quiet_parser() -> Iterator[None]:
-    """sqlglot logs each statement that it gives up on, which we report ourselves."""
-    logger = logging.getLogger("sqlglot")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
 
 
 def _parse(statement: str, dialect: str) -> exp.Expr:
@@ -115,6 +101,16 @@ class _Draft:
     """By lower-case name."""
     primary_key: tuple[str, ...] = ()
     keys: list[tuple[tuple[str, ...], Place, tuple[str, ...]]] = field(default_factory=list)
+    query: exp.Expr | None = None
+    generated: dict[str, exp.Expr] = field(default_factory=dict)
+    """The expression of each generated column, by lower-case name."""
+
+    def rename(self, old: str, name: str) -> None:
+        self.columns[name.lower()] = replace(self.columns.pop(old), name=name)
+        self.generated = {name.lower() if key == old else key: sql for key, sql in self.generated.items()}
+        for column in [found for sql in self.generated.values() for found in sql.find_all(exp.Column)]:
+            if column.name.lower() == old:
+                column.set("this", exp.to_identifier(name))
 
     def change(self, name: str, **changes: bool) -> None:
         if column := self.columns.get(name.lower()):
@@ -134,7 +130,14 @@ class _Reader:
     dialect: str
     drafts: dict[Place, _Draft] = field(default_factory=dict)
     domains: dict[str, str] = field(default_factory=dict)
-    views: dict[Place, str] = field(default_factory=dict)
+
+    def definitions(self) -> Definitions:
+        drafts = self.drafts.values()
+        return Definitions(
+            self.dialect,
+            views=[(*d.place, d.query.sql(self.dialect)) for d in drafts if d.is_view and d.query],
+            generated=[(*d.place, name, sql.sql()) for d in drafts for name, sql in d.generated.items()],
+        )
 
     def schema(self, name: str) -> Schema:
         drafts = [draft for draft in self.drafts.values() if draft.columns]
@@ -181,7 +184,7 @@ class _Reader:
                 draft.columns |= found.columns if (found := self._find(self._place(table), None)) else {}
         listed = tree.this.expressions if isinstance(tree.this, exp.Schema) else []
         if isinstance(tree.expression, exp.Query):
-            self.views[place] = tree.expression.sql()
+            draft.query = tree.expression
             columns = list(self._selected(tree.expression))
             for index, item in enumerate(listed[: len(columns)]):
                 columns[index] = replace(columns[index], name=self._name(item))
@@ -227,11 +230,8 @@ class _Reader:
         if isinstance(action, exp.Drop) and action.kind == "COLUMN":
             for column in action.find_all(exp.Column):
                 draft.columns.pop(column.name.lower(), None)
-        elif isinstance(action, exp.RenameColumn) and (
-            old := draft.columns.pop(action.this.name.lower(), None)
-        ):
-            name = self._name(action.args["to"])
-            draft.columns[name.lower()] = replace(old, name=name)
+        elif isinstance(action, exp.RenameColumn) and action.this.name.lower() in draft.columns:
+            draft.rename(action.this.name.lower(), self._name(action.args["to"]))
         elif isinstance(action, exp.AlterRename):
             del self.drafts[_folded(draft.place)]
             draft.place = (draft.place[0], self._name(action.this))
@@ -251,6 +251,8 @@ class _Reader:
                 self._add(draft, part)
         elif isinstance(item, exp.PrimaryKey | exp.PrimaryKeyColumnConstraint):
             draft.primary_key = own or self._names(item)
+        elif isinstance(item, exp.ComputedColumnConstraint | exp.GeneratedAsIdentityColumnConstraint) and own:
+            draft.generated[own[0].lower()] = item
         elif isinstance(item, exp.NotNullColumnConstraint) and own:
             draft.change(own[0], nullable=bool(item.args.get("allow_null")))
         elif isinstance(item, exp.UniqueColumnConstraint):

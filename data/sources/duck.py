@@ -15,6 +15,7 @@ import duckdb
 from sketchsql.data.database import DEFAULT_TIMEOUT, Row, RowStream
 from sketchsql.data.errors import QueryFailed, SourceError
 from sketchsql.data.files import file_stamp
+from sketchsql.data.lineage import Definitions, generated_columns
 from sketchsql.data.schema import Schema, Table
 from sketchsql.data.sources.pooled import NOT_A_QUERY, PooledDatabase, stopped_error
 from sketchsql.data.sources.watchdog import POLL_SECONDS, Watchdog
@@ -94,11 +95,18 @@ class DuckDatabase(PooledDatabase[duckdb.DuckDBPyConnection]):
         super().close()
         self._root.close()
 
-    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
-        views = self.run(
-            f"SELECT nullif(schema_name, 'main'), view_name, sql FROM duckdb_views() WHERE {_HERE}"
-        )
-        return {(namespace, name): sql for namespace, name, sql in views.rows}
+    def _definitions(self) -> Definitions:
+        def listed(kind: str, items: str) -> list[Row]:
+            return self.run(f"SELECT {items} FROM duckdb_{kind}() WHERE {_HERE} AND NOT internal").rows
+
+        generated = [
+            (namespace, table, *column)
+            for namespace, table, sql in listed("tables", "nullif(schema_name, 'main'), table_name, sql")
+            for column in generated_columns(sql, self.dialect)
+        ]
+        views = listed("views", "nullif(schema_name, 'main'), view_name, sql")
+        macros = listed("functions", "function_name, macro_definition")
+        return Definitions(self.dialect, views, macros, generated)
 
     def _open(self) -> duckdb.DuckDBPyConnection:
         try:

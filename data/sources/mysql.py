@@ -24,9 +24,18 @@ class MySQLDatabase(ServerDatabase):
     dialect = "mysql"
     driver = "mysql+pymysql"
     extra = "mysql"
-    views_query = (
-        "SELECT nullif(table_schema, database()), table_name, view_definition FROM information_schema.views"
-    )
+    views_query = """
+        SELECT nullif(table_schema, database()), table_name, view_definition FROM information_schema.views
+        WHERE table_schema NOT IN ('mysql', 'sys')
+    """
+    routines_query = """
+        SELECT routine_name, routine_definition FROM information_schema.routines
+        WHERE routine_schema NOT IN ('mysql', 'sys')
+    """
+    generated_query = """
+        SELECT nullif(table_schema, database()), table_name, column_name, generation_expression
+        FROM information_schema.columns WHERE generation_expression <> ''
+    """
     system_namespaces = frozenset({"information_schema", "mysql", "performance_schema", "sys"})
 
     def version(self) -> str:

@@ -11,7 +11,8 @@ from typing import Generic, Protocol, TypeVar
 
 from sketchsql.data.database import Database
 from sketchsql.data.errors import QueryTimeout
-from sketchsql.data.hiding import ViewDefinitions, hide
+from sketchsql.data.hiding import hide
+from sketchsql.data.lineage import Definitions
 from sketchsql.data.refine import refine_types
 from sketchsql.data.schema import Schema
 from sketchsql.data.structure import Hidden
@@ -45,11 +46,11 @@ class PooledDatabase(Database, Generic[Connection]):
         return schema
 
     def _declare(self, schema: Schema, hidden: Hidden) -> None:
-        self.declared, notes = hide(schema, hidden, self._view_definitions)
+        self.declared, notes = hide(schema, hidden, self._definitions)
         self.notes += notes
 
     @abstractmethod
-    def _view_definitions(self) -> ViewDefinitions: ...
+    def _definitions(self) -> Definitions: ...
 
     @abstractmethod
     def _connect(self) -> Connection: ...

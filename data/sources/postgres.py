@@ -41,6 +41,21 @@ class PostgresDatabase(ServerDatabase):
         SELECT nullif(nspname, current_schema()), relname, pg_get_viewdef(c.oid)
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         WHERE relkind IN ('v', 'm') AND nspname NOT IN ('pg_catalog', 'information_schema')
+        UNION ALL
+        SELECT nullif(nspname, current_schema()), relname, 'SELECT * FROM ' || inhparent::regclass
+        FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE relispartition AND relkind IN ('r', 'p', 'f')
+    """
+    routines_query = """
+        SELECT proname, CASE WHEN prosrc = '' THEN pg_get_functiondef(p.oid) ELSE prosrc END
+        FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+        WHERE prokind = 'f' AND nspname NOT IN ('pg_catalog', 'information_schema')
+    """
+    generated_query = """
+        SELECT nullif(nspname, current_schema()), relname, attname, pg_get_expr(adbin, adrelid)
+        FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+        JOIN pg_class c ON c.oid = adrelid JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE attgenerated <> ''
     """
     system_namespaces = frozenset({"information_schema"})
 

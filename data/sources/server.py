@@ -16,6 +16,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 
 from sketchsql.data.database import DEFAULT_TIMEOUT, Row, RowStream
 from sketchsql.data.errors import QueryFailed, SourceError
+from sketchsql.data.lineage import Definitions
 from sketchsql.data.schema import Column, Schema, Table
 from sketchsql.data.sources.pooled import PooledDatabase, stopped_error
 from sketchsql.data.sources.watchdog import Watchdog
@@ -33,6 +34,8 @@ class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
     driver: ClassVar[str]
     extra: ClassVar[str]
     views_query: ClassVar[str]
+    routines_query: ClassVar[str]
+    generated_query: ClassVar[str]
     system_namespaces: ClassVar[frozenset[str]]
 
     def __init__(self, url: sa.URL, hidden: Hidden = frozenset()) -> None:
@@ -122,8 +125,9 @@ class ServerDatabase(PooledDatabase[PoolProxiedConnection]):
                         ) from None
                     raise QueryFailed(f"The server rejected the query: {_cause(error)}") from None
 
-    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
-        return {(namespace, name): sql for namespace, name, sql in self.run(self.views_query).rows}
+    def _definitions(self) -> Definitions:
+        queries = (self.views_query, self.routines_query, self.generated_query)
+        return Definitions(self.dialect, *(self.run(query).rows for query in queries))
 
     def _connect(self) -> PoolProxiedConnection:
         with self._connecting():

@@ -17,6 +17,7 @@ from typing import cast
 from sketchsql.data.database import DEFAULT_TIMEOUT, RowStream
 from sketchsql.data.errors import QueryFailed, SourceError
 from sketchsql.data.files import file_stamp
+from sketchsql.data.lineage import Definitions, generated_columns
 from sketchsql.data.schema import ForeignKey, Schema, Table
 from sketchsql.data.sources.pooled import NOT_A_QUERY, PooledDatabase, stopped_error
 from sketchsql.data.structure import Hidden, build_schema
@@ -133,9 +134,19 @@ class SQLiteDatabase(PooledDatabase[sqlite3.Connection]):
                 raise QueryFailed(NOT_A_QUERY)
             yield RowStream(tuple(column[0] for column in cursor.description), rows(cursor))
 
-    def _view_definitions(self) -> dict[tuple[str | None, str], str]:
-        views = self.run("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
-        return {(None, name): sql for name, sql in views.rows}
+    def _definitions(self) -> Definitions:
+        listed = self.run(
+            "SELECT name, sql, rootpage FROM sqlite_master WHERE type IN ('table', 'view')"
+        ).rows
+        # A virtual table has no page either, and may show another table's content as a view does.
+        views = [(None, name, sql) for name, sql, page in listed if not page]
+        generated = [
+            (None, name, *column)
+            for name, sql, page in listed
+            if page
+            for column in generated_columns(sql, self.dialect)
+        ]
+        return Definitions(self.dialect, views, generated=generated)
 
     def _is_usable(self, connection: sqlite3.Connection) -> bool:
         """An open connection would go on reading a file that has since been replaced."""
