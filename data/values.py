@@ -30,6 +30,8 @@ CHECK_FACTOR = 10
 """Asking a server for its version costs a round trip, so checks wait this many times as long as they take."""
 REST_FACTOR = 20
 """A slower index rests this many times as long as it took, so that a busy database gets some peace."""
+RETRY_FACTOR = 4
+"""An index that ran out of time is built again after its rest, which grows by this with each such build."""
 
 
 class ValueIndex:
@@ -117,10 +119,10 @@ class _Keeper:
         with self._lock:
             if self._snapshot is None:  # the process may end before a thread could finish
                 cached = Snapshot.load(self._path) if self._path else None
-                self._snapshot = cached if cached and not self._is_due(cached) else self._build()
+                self._snapshot = cached if cached and not self._is_due(cached) else self._build(cached)
             elif self._is_due(self._snapshot):
                 if self._is_quick(self._snapshot):
-                    self._snapshot = self._build()
+                    self._snapshot = self._build(self._snapshot)
                 elif not (self._rebuilding and self._rebuilding.is_alive()):
                     self._rebuilding = threading.Thread(
                         target=self._rebuild, name="sketchsql values", daemon=True
@@ -131,28 +133,32 @@ class _Keeper:
     def discard(self) -> None:
         with self._lock:
             if self._snapshot:
-                self._snapshot = self._build()
+                self._snapshot = self._build(None)
 
     def _is_quick(self, snapshot: Snapshot) -> bool:
         return snapshot.seconds <= (QUICK_SECONDS / 10 if self._limits.is_outline else QUICK_SECONDS)
 
     def _is_due(self, snapshot: Snapshot) -> bool:
-        has_rested = abs(time.time() - snapshot.built) >= REST_FACTOR * snapshot.seconds
-        return snapshot.version != self._version.read() and (self._is_quick(snapshot) or has_rested)
+        age, rest = abs(time.time() - snapshot.built), REST_FACTOR * snapshot.seconds
+        if snapshot.version != self._version.read():
+            return self._is_quick(snapshot) or age >= rest
+        return snapshot.times_cut_short > 0 and age >= rest * RETRY_FACTOR ** (snapshot.times_cut_short - 1)
 
     def _rebuild(self) -> None:
         with suppress(SketchSQLError):  # the next query meets the same fault and reports it
-            self._snapshot = self._build()
+            self._snapshot = self._build(self._snapshot)
 
-    def _build(self) -> Snapshot:
+    def _build(self, former: Snapshot | None) -> Snapshot:
         version, started = self._version.read(), time.monotonic()
         store = sqlite3.connect(":memory:", check_same_thread=False)
-        fill(
-            store, scan(self._database, self._tables, self._limits), whole_cells_only=self._limits.is_outline
-        )
+        unfinished: list[Table] = []
+        columns = scan(self._database, self._tables, self._limits, on_timeout=unfinished.append)
+        fill(store, columns, whole_cells_only=self._limits.is_outline)
+        earlier_cuts = former.times_cut_short if former and former.version == version else 0
+        cuts = earlier_cuts + 1 if unfinished else 0
         seconds = time.monotonic() - started
         with store:
-            store.execute("INSERT INTO about VALUES (?, ?, ?)", (version, time.time(), seconds))
+            store.execute("INSERT INTO about VALUES (?, ?, ?, ?)", (version, time.time(), seconds, cuts))
         snapshot = Snapshot(store)
         if self._path:
             size = sum(column.size for column in snapshot.columns)

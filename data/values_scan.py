@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -50,7 +50,9 @@ def is_indexed(column: Column) -> bool:
     return is_stored and _SECRET_WORDS.isdisjoint(split_identifier(column.name))
 
 
-def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterator[ColumnValues]:
+def scan(
+    database: Database, tables: Iterable[Table], limits: Limits, on_timeout: Callable[[Table], None]
+) -> Iterator[ColumnValues]:
     """The values of each text and number column. Small tables come first, so that limits cut only large ones.
 
     What cannot be read, for a broken view or lack of permission or time, is looked up when asked for.
@@ -62,10 +64,18 @@ def scan(database: Database, tables: Iterable[Table], limits: Limits) -> Iterato
         sql = f"SELECT {selected} FROM {quote_table(table, database.dialect)}"
         # A view may be any amount of work, and mostly repeats what the tables hold.
         seconds = min(deadline - time.monotonic(), limits.seconds / 30 if table.is_view else math.inf)
-        if seconds <= 0 or room <= 0:
-            raise QueryTimeout("The index is out of time or room.")
-        with database.stream(sql if most is None else f"{sql} LIMIT {most + 1}", timeout=seconds) as stream:
-            yield from stream.rows
+        if room <= 0:
+            raise QueryFailed("The index is out of room.")
+        try:
+            if seconds <= 0:
+                raise QueryTimeout("The index is out of time.")
+            with database.stream(
+                sql if most is None else f"{sql} LIMIT {most + 1}", timeout=seconds
+            ) as stream:
+                yield from stream.rows
+        except QueryTimeout:
+            on_timeout(table)
+            raise
 
     sampled: list[tuple[Table, Column, ColumnValues]] = []
     for table in sorted(tables, key=lambda table: table.is_view):

@@ -51,6 +51,8 @@ class Snapshot:
         self.version: str = about[0]
         self.built: float = about[1]
         self.seconds: float = about[2]
+        self.times_cut_short: int = about[3]
+        """How many builds in a row, up to this one, ran out of time."""
         self.columns = [IndexedColumn(*row[1:]) for row in self._select("SELECT * FROM columns ORDER BY id")]
         self._numbers = {column[:2]: number for number, column in enumerate(self.columns)}
 

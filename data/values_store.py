@@ -9,7 +9,7 @@ from functools import lru_cache
 from sketchsql.data.values_scan import ColumnValues, Value
 from sketchsql.data.values_text import index_key, squash, words_of
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when the tables or `index_key` change, so that cached indexes are built again."""
 BACKWARDS = "<"
 _LONGEST_PART = 3
@@ -20,7 +20,7 @@ _MOST_PARTS = 1_000_000
 _TABLES = """
 PRAGMA journal_mode = OFF;
 PRAGMA temp_store = MEMORY;
-CREATE TABLE about (version TEXT, built REAL, seconds REAL);
+CREATE TABLE about (version TEXT, built REAL, seconds REAL, times_cut_short INT);
 CREATE TABLE columns (id INTEGER PRIMARY KEY, owner, name, complete, in_small_table, size, fractions);
 CREATE TABLE cells (key TEXT, col INT, value, PRIMARY KEY (key, col, value)) WITHOUT ROWID;
 CREATE TABLE parts (key TEXT, col INT, value, several INT, PRIMARY KEY (key, col)) WITHOUT ROWID;

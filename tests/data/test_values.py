@@ -1,7 +1,9 @@
 import sqlite3
 import stat
 import threading
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -154,6 +156,44 @@ def test_a_slow_index_is_rebuilt_in_the_background(path, monkeypatch):
         if thread.name == "sketchsql values":
             thread.join()
     assert cells(index, "newcomer") == ["Newcomer"]
+
+
+@pytest.mark.parametrize("in_a_new_process", [False, True])
+@pytest.mark.parametrize("slow_query", ["LIMIT 11", "DISTINCT"])
+def test_an_index_that_ran_out_of_time_is_tried_again_ever_more_rarely(
+    path, monkeypatch, slow_query, in_a_new_process
+):
+    database = open_source(path)
+    groups, stream, is_busy = [database.schema.tables], database.stream, True
+
+    def busy_stream(sql, **limits):
+        if is_busy and slow_query in sql:
+            raise QueryTimeout("stopped")
+        return stream(sql, **limits)
+
+    def after(rests, former):
+        now = former.built + rests * values.REST_FACTOR * former.seconds
+        monkeypatch.setattr(values, "time", SimpleNamespace(time=lambda: now, monotonic=time.monotonic))
+        return (ValueIndex(database, groups, limits) if in_a_new_process else index).snapshots()[0]
+
+    monkeypatch.setattr(database, "stream", busy_stream)
+    monkeypatch.setattr(values, "CACHED_FROM_VALUES", 0)
+    index = ValueIndex(database, groups, limits := Limits(small_table=10))
+    (first,) = index.snapshots()
+    assert after(0.5, first).built == first.built
+    second = after(1.5, first)
+    assert after(1.5, second).built == second.built != first.built
+    is_busy = False
+    whole = after(5, second)
+    assert [column.complete for column in whole.columns] == [True, True]
+    assert after(1000, whole).built == whole.built
+
+
+def test_an_index_that_is_merely_full_is_not_tried_again(path, monkeypatch):
+    monkeypatch.setattr(values, "REST_FACTOR", 0)
+    index = index_of(path, Limits(small_table=10, values=12))
+    (full,) = index.snapshots()
+    assert not full.column("people", "name").complete and index.snapshots() == [full]
 
 
 @pytest.mark.parametrize("intact_pages", [0, 3])
