@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -138,7 +139,8 @@ def _in_processes(
     examples: Sequence[Example], chunks: list[list[int]], job: Job, workers: int
 ) -> Iterator[tuple[int, Line]]:
     # Spawned, because a database's connection does not survive a fork.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (job,))
+    spawn = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, spawn, _start_worker, (job, gc.get_threshold()))
     try:
         results = pool.map(_work, ([examples[place] for place in chunk] for chunk in chunks))
         for chunk, lines in zip(chunks, results, strict=True):
@@ -150,7 +152,8 @@ def _in_processes(
 _translators: list[Translator] = []
 
 
-def _start_worker(job: Job) -> None:
+def _start_worker(job: Job, gc_thresholds: tuple[int, int, int]) -> None:
+    gc.set_threshold(*gc_thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and winds the pool up
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _translators.append(Translator(job))

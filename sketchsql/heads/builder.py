@@ -41,7 +41,7 @@ class Builder:
 
     def reachable(self, positions: Sequence[int]) -> Sequence[int]:
         """Those of the items that can be joined to this block's."""
-        if self.component is None:
+        if self.component is None or self.scene.is_connected:
             return positions
         components = self.scene.components
         return [position for position in positions if components[position] == self.component]

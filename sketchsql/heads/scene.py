@@ -59,6 +59,10 @@ class Scene:
         return [self.context.graph.component(item.table) for item in self.items]
 
     @cached_property
+    def is_connected(self) -> bool:
+        return len(set(self.components)) == 1
+
+    @cached_property
     def joins(self) -> NDArray[np.bool_]:
         """[item, item]: whether a key links their tables."""
         linked = np.zeros((len(self.items), len(self.items)), dtype=np.bool_)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 from importlib import import_module
 from typing import Any
@@ -40,6 +41,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         gc.set_threshold(YOUNG_OBJECTS)
+        atexit.register(gc.freeze)  # a last sweep would only delay the exit
         command: click.Command = import_module(f"sketchsql.interfaces.commands.{cmd_name}").command
         return command
 

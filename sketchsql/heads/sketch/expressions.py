@@ -29,7 +29,7 @@ class ExpressionFiller(Builder, ABC):
     ) -> Deciding[list[int]]:
         """How many of the pool, then which: the multi-label choice."""
         pool = self.reachable(pool)
-        largest_part = max(Counter(self.scene.components[p] for p in pool).values(), default=0)
+        largest_part = max(Counter(map(self.scene.components.__getitem__, pool)).values(), default=0)
         size = yield from self.number(size_slot, least, min(most, largest_part))
         if not size:
             return []
