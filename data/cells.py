@@ -63,7 +63,7 @@ _FLAG_WORDS = {
     "valid",
     "opt",
 }
-_AMOUNT_WORDS = {
+AMOUNT_WORDS = {
     "count",
     "number",
     "quantity",
@@ -76,7 +76,7 @@ _AMOUNT_WORDS = {
     "type",
     "code",
 }
-_AMOUNT_WORDS |= {
+AMOUNT_WORDS |= {
     "price",
     "cost",
     "rate",
@@ -162,7 +162,7 @@ def _as_flag(column: Column, cells: Collection[Any], many_rows: bool) -> Column 
     words = split_identifier(column.name)
     if len(yes) + len(no) < len(spelled) or _SEX_WORDS.intersection(words):
         return None
-    counts = not _AMOUNT_WORDS.isdisjoint(words) or singular(words[-1]) != words[-1]
+    counts = not AMOUNT_WORDS.isdisjoint(words) or singular(words[-1]) != words[-1]
     named = not _FLAG_WORDS.isdisjoint((words[0], words[-1])) and words[-1] not in ("count", "amount", "id")
     named = named or (words[-1].endswith(("ed", "able")) and not counts)
     declared = column.type is ColumnType.BOOLEAN or column.declared_type.lower() == "tinyint(1)"

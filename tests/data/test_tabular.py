@@ -51,6 +51,9 @@ def every_table(source, hidden=frozenset()):
         "item;sold;amount\nTent;17.01.2025;1.234,50 €\nPot;03.02.2025;-8,25 €\nLamp;28.03.2025;20 €\n",
         'item,sold,amount\nTent,1/17/25,"$1,234.50"\nPot,2/3/25,($8.25)\nLamp,3/28/25,$20.00\n',
         "item\tsold\tamount\nTent\t17/01/2025\t1 234.5\nPot\t3 Feb 2025\t8.25-\nLamp\t2025-03-28\t2e+1\n",
+        PLAIN.translate({ord(plain): ord(plain) + 0xFEE0 for plain in "0123456789.-"}),
+        PLAIN.replace("1234.5", "１２３４．５"),
+        PLAIN.replace("1234.5", "١٢٣٤٫٥"),
     ],
 )
 def test_the_same_table_however_it_was_saved(read, text):
@@ -72,6 +75,45 @@ def test_rows_that_only_resemble_totals_or_footnotes_stay(read):
 def test_codes_keep_their_zeros_and_digits(read):
     result, _ = read("id,branch,zip,card\n1,007,10001,12345678901234567890\n2,120,94107,5\n")
     assert result.rows[0] == (1, "007", "10001", "12345678901234567890")
+
+
+def test_full_width_digits_become_plain_in_codes_but_not_in_words(read):
+    result, _ = read("zip,street\n０６０－０００１,北１条\n100-0001,５\n")
+    assert result.rows == [("060-0001", "北１条"), ("100-0001", "５")]
+
+
+@pytest.mark.parametrize("name", ["order date", "Date sold", "created_at", "DOB", "deadline", "day"])
+def test_day_numbers_under_a_dates_name_are_dates(read, name):
+    result, [note] = read(f"k,{name}\na,45674\nb,n/a\nc,45691\n")
+    assert result.rows == [("a", date(2025, 1, 17)), ("b", None), ("c", date(2025, 2, 3))]
+    assert f'line 2: 45674 in "{name}"' in note and "2025-01-17" in note
+
+
+def test_day_numbers_among_dates_are_dates_and_their_fraction_is_a_time(read):
+    result, notes = read("sold;seen_at\n45674;45674,75\n23.02.2025;45675\n")
+    assert result.rows == [
+        (date(2025, 1, 17), datetime(2025, 1, 17, 18)),
+        (date(2025, 2, 23), datetime(2025, 1, 18)),
+    ]
+    assert len(notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "is_noted"),
+    [
+        ("sold", 45691, True),
+        ("spent to date", 45691, True),
+        ("sold", 7, False),
+        ("annual salary", 45691, False),
+        ("date_id", 45691, False),
+    ],
+)
+def test_other_numbers_stay_numbers_with_a_note_if_they_may_be_days(read, name, last, is_noted):
+    result, notes = read(f"k,{name}\na,45674\nb,{last}\n")
+    assert result.rows == [("a", 45674), ("b", last)]
+    assert ["may be a spreadsheet's form of the date 2025-01-17" in note for note in notes] == [
+        True
+    ] * is_noted
 
 
 def test_blanks_are_missing_but_words_in_text_columns_are_not(read):

@@ -13,12 +13,18 @@ from sketchsql.data import cells, date_forms
 from sketchsql.data.errors import InputError, SourceError
 from sketchsql.data.names import split_identifier
 from sketchsql.data.quoting import quote_text
-from sketchsql.data.sources.tabular import DECIMAL_VARIABLE
+from sketchsql.data.sources.tabular import DECIMAL_VARIABLE, day_numbers
 
 SAMPLE_CELLS = 200
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR"
 _GAP = "[ \u00a0\u202f\u2009]"
 _PLACEHOLDERS = ", ".join(map(quote_text, sorted(cells.PLACEHOLDERS)))
+_OTHER_DIGITS = "".join(  # full-width, Arabic, Persian and Devanagari
+    chr(zero + digit) for zero in (0xFF10, 0x660, 0x6F0, 0x966) for digit in range(10)
+)
+_OTHER_MARKS = {chr(ord(mark) + 0xFEE0): mark for mark in ".,-+/:%$()"}
+_OTHER_MARKS |= {"\uffe5": "¥", "\u3000": " ", "\u066b": ".", "\u066c": ","}
+_PLAIN_FORMS = {digit: str(int(digit)) for digit in _OTHER_DIGITS} | _OTHER_MARKS
 
 
 def _number_pattern(mark: str) -> str:
@@ -57,15 +63,32 @@ class Staged:
 
 def conversions(staged: Staged, notes: list[str]) -> list[str]:
     """An SQL expression for each column. A column with a cell that would be lost stays text."""
-    options: dict[str, dict[str, str]] = {}
-    for index, name in enumerate(staged.names):
-        column = f"c{index}"
-        sample = staged.sample(column)
-        options[column] = (sample and _date_readings(staged, column, name, sample, notes)) or {}
-        if sample and not options[column]:
-            options[column] = _number_readings(staged, column, name, sample, notes)
+    options = {
+        f"c{index}": _readings(staged, f"c{index}", name, notes) for index, name in enumerate(staged.names)
+    }
     evidence = {key for readings in options.values() if len(readings) == 1 for key in readings}
     return [_choose(staged, column, readings, evidence) for column, readings in options.items()]
+
+
+def _readings(staged: Staged, stored: str, name: str, notes: list[str]) -> dict[str, str]:
+    """The SQL for each way in which the column can be read. Empty for text, which stays as it was typed."""
+    column = _with_plain_digits(staged, stored)
+    if not (sample := staged.sample(column)):
+        return {}
+    readings = (
+        _day_number_readings(staged, column, name, sample, notes)
+        or _date_readings(staged, column, name, sample, notes)
+        or _number_readings(staged, column, name, sample, notes)
+    )
+    if not readings and column != stored and not staged.first(column, _matches(column, r".*\pL.*")):
+        return {"": column}  # codes, which must match those that were typed in plain digits
+    return readings
+
+
+def _with_plain_digits(staged: Staged, column: str) -> str:
+    if not staged.first(column, f"regexp_matches({column}, '[{_OTHER_DIGITS}]')"):
+        return column
+    return f"translate({column}, '{''.join(_PLAIN_FORMS)}', '{''.join(_PLAIN_FORMS.values())}')"
 
 
 def _filled(column: str) -> str:
@@ -104,9 +127,6 @@ def _number_readings(
     if (cells.names_a_code(name) and not is_id) or not _mostly(_ANY_NUMBER.fullmatch, sample):
         return {}
     odd = staged.first(column, "NOT " + _matches(column, r"-?(0|[1-9]\d{0,17})"))
-    if odd is None and _are_day_serials(staged, column, name):
-        notes.append(f'{staged.locate("true")}: the numbers in "{name}" were read as a spreadsheet\'s dates.')
-        return {"": f"DATE '1899-12-30' + TRY_CAST({column} AS INTEGER)"}
     if odd is None:
         return {"": f"TRY_CAST({column} AS BIGINT)"}
     if staged.first(column, _matches(column, r"(0\d|\+\d{7}|\d{16}).*")) or (
@@ -133,11 +153,27 @@ def _number_readings(
     return readings
 
 
-def _are_day_serials(staged: Staged, column: str, name: str) -> bool:
-    """Days since 1900, which a spreadsheet writes when a date has lost its format."""
-    return split_identifier(name)[-1] == "date" and not staged.first(
-        column, "NOT " + _matches(column, r"[2-5]\d{4}")
-    )
+def _day_number_readings(
+    staged: Staged, column: str, name: str, sample: list[str], notes: list[str]
+) -> dict[str, str]:
+    """They are dates among dates, or under a date's name. If nothing tells, they are numbers, with a note."""
+    is_day = _matches(column, day_numbers.PATTERN)
+    dated = f"(CASE WHEN {is_day} THEN {day_numbers.iso_sql(column)} ELSE {column} END)"
+    may_be_days = all(re.fullmatch(day_numbers.PATTERN, cell) or _is_date(cell) for cell in sample[:20])
+    if cells.names_a_code(name) or not may_be_days or not (example := staged.first(column, is_day)):
+        return {}
+    others = staged.sample(column, f"NOT {is_day}")
+    cell, day = f'{staged.locate(is_day)}: {example} in "{name}"', staged.first(dated, is_day)
+    if not (any(map(_is_date, others)) if others else day_numbers.names_a_date(name)):
+        if not others and not day_numbers.names_a_quantity(name):
+            notes.append(
+                f"{cell} was read as a number, but may be a spreadsheet's form of the date {day}. "
+                'If so, format the column as dates, or end its heading with "date".'
+            )
+        return {}
+    if readings := _date_readings(staged, dated, name, staged.sample(dated), notes):
+        notes.append(f"{cell} was read as a spreadsheet's form of the date {day}, as were others like it.")
+    return readings
 
 
 def _whole_if_it_can_be(staged: Staged, column: str, number: str) -> str:

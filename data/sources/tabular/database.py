@@ -19,7 +19,7 @@ from sketchsql.data.sources.duck import DuckDatabase
 from sketchsql.data.sources.tabular import DECIMAL_VARIABLE, SUFFIXES
 from sketchsql.data.structure import Hidden
 
-COPY_FORMAT = 1
+COPY_FORMAT = 2
 """Raise it when files come to be read differently, so that cached copies are made again."""
 MAX_NOTES = 20
 
