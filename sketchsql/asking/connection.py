@@ -16,6 +16,7 @@ from sketchsql.asking.answer import Alternative, Answer, Status
 from sketchsql.asking.confidence import Calibration
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.verdict import Hearing, Reading
+from sketchsql.asking.wording import WithoutUnwantedZeros
 from sketchsql.context import Context
 from sketchsql.data.database import DEFAULT_TIMEOUT, Database, RowStream
 from sketchsql.data.errors import InputError
@@ -143,7 +144,8 @@ class Connection:
     def hear(self, question: str, today: date | None = None) -> Hearing:
         """The model's candidates and the verdict on them, with no SQL written yet."""
         check_question(question)
-        return Hearing(question, today or self.today, self.context, self.parser, self.calibration)
+        parser = WithoutUnwantedZeros(self.parser)
+        return Hearing(question, today or self.today, self.context, parser, self.calibration)
 
     def fetch(
         self,

@@ -12,6 +12,7 @@ from sketchsql.data.schema import ColumnType, Schema
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import DEFAULT_CALENDAR, Calendar
 from sketchsql.query.walk import has_aggregate, named_tables, walk
+from sketchsql.query.wanted_rows import with_counts_above_zero
 from sketchsql.query.writer.facts import type_of
 
 _FUNCTIONS = {
@@ -90,6 +91,7 @@ class _Reader:
         return f"{text} per {_listed(map(self.group, groups))}" if groups else text
 
     def block(self, select: q.Select) -> str:
+        select = with_counts_above_zero(select)
         clauses = [self.shown(select)]
         if select.where:
             clauses.append(f"where {self.condition(select.where)}")

@@ -11,7 +11,7 @@ from sketchsql.query.named import expand
 from sketchsql.query.rewrites.aggregates_before_in import wrap_aggregates_before_in
 from sketchsql.query.rewrites.closed_types import compare_closed_types_as_text
 from sketchsql.query.rewrites.division import divide_exactly
-from sketchsql.query.rewrites.empty_groups import include_empty_groups
+from sketchsql.query.rewrites.empty_groups import drop_unwanted_empty_groups, include_empty_groups
 from sketchsql.query.rewrites.empty_sums import sum_nothing_to_zero
 from sketchsql.query.rewrites.exclusions import exclude_despite_nulls
 from sketchsql.query.rewrites.loose_values import settle_loose_values
@@ -41,7 +41,13 @@ from sketchsql.query.rewrites.whole_periods import widen_to_periods
 from sketchsql.query.writer.plan import Setting
 from sketchsql.query.writer.statement import write_statement
 
-NODE_REWRITES = (compare_things_not_names, widen_to_periods, match_all_spellings, compare_with_all_values)
+NODE_REWRITES = (
+    compare_things_not_names,
+    widen_to_periods,
+    match_all_spellings,
+    compare_with_all_values,
+    drop_unwanted_empty_groups,
+)
 PLAN_REWRITES = (
     group_by_identity,
     settle_loose_values,

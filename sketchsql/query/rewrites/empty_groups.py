@@ -9,9 +9,14 @@ from sketchsql.query import tree as q
 from sketchsql.query.logic import all_of, parts
 from sketchsql.query.rewrites.grain import grain_of, thing_of
 from sketchsql.query.walk import named_tables
+from sketchsql.query.wanted_rows import with_counts_above_zero
 from sketchsql.query.writer.facts import aggregates_of, row_tables, tables_of
 from sketchsql.query.writer.joins import branch, spanning
 from sketchsql.query.writer.plan import Plan, Setting
+
+
+def drop_unwanted_empty_groups(node: q.Node, setting: Setting) -> q.Node:
+    return with_counts_above_zero(node) if isinstance(node, q.Select) else node
 
 
 def include_empty_groups(plan: Plan, setting: Setting) -> Plan:
@@ -55,8 +60,8 @@ def _rules_out_none(select: q.Select, measured: list[q.Aggregate]) -> bool:
         return True
     for test in parts(select.having):
         match test:
-            case q.Comparison(left, q.Comparator.GT | q.Comparator.GE, q.Number(least)) if (
-                left in measured and least > 0
+            case q.Comparison(left, q.Comparator.GT | q.Comparator.GE as comparator, q.Number(least)) if (
+                left in measured and (least >= 0 if comparator is q.Comparator.GT else least > 0)
             ):
                 return True
     return False

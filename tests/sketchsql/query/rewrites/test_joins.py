@@ -82,6 +82,13 @@ def test_counts_per_thing_include_things_with_none_and_keep_namesakes_apart(choi
     assert sorted(choirs.rows(query)) == [("Echo", 0), ("Echo", 2), ("Lark", 1), ("Wren", 0)]
 
 
+def test_counts_may_be_of_only_the_things_that_have_any(choirs):
+    galas = select("choirs.name", CONCERTS, per=["choirs.name"], where=GALA, tables=("concerts",))
+    assert sorted(choirs.rows(galas)) == [("Echo", 2), ("Lark", 1)]
+    both = select("choirs.choir_id", CONCERTS, count("gifts"), per=["choirs.choir_id"], tables=("concerts",))
+    assert sorted(choirs.rows(both)) == [(1, 3, 2), (3, 1, 0)]
+
+
 def test_the_fewest_may_be_none(choirs):
     assert choirs.values(select("choirs.name", per=["concerts.choir_id"], order=[up(CONCERTS)], limit=1)) == [
         "Echo",
