@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 from sketchsql.data.database import Database
 from sketchsql.data.errors import InputError
 from sketchsql.data.hints import Hints
-from sketchsql.data.schema import ColumnType, Schema
+from sketchsql.data.schema import Schema
 from sketchsql.data.values import ValueIndex
 from sketchsql.data.values_snapshot import Snapshot
 from sketchsql.data.values_text import squash
 from sketchsql.join import KeyGraph
 from sketchsql.linking.cells import CellFinder
 from sketchsql.linking.ground import Grounder, Grounding
-from sketchsql.linking.links import Candidate, Linking, LiteralKind, NameLink
+from sketchsql.linking.links import Candidate, Linking, LiteralKind
+from sketchsql.linking.metres import as_meant
 from sketchsql.linking.names import NameIndex
-from sketchsql.linking.numbers import Amount, find_numbers, in_metres
+from sketchsql.linking.numbers import Amount, find_numbers
 from sketchsql.linking.period_phrases import Now
 from sketchsql.linking.periods import find_calendar_numbers, find_periods
 from sketchsql.linking.spans import short_spans
@@ -33,9 +34,6 @@ MAX_TABLES = 10_000
 MAX_COLUMNS = 200_000
 WIDE_COLUMNS = 600
 """In a wider schema, a question is linked only against the tables that it seems to be about."""
-_LENGTHS = frozenset(
-    "length height width depth thickness distance elevation altitude diameter m mm metres meters".split()  # noqa: SIM905
-)
 _CONSTANTS = (q.Number(0), q.Number(1), q.Number(100), q.Flag(True), q.Flag(False))
 
 
@@ -121,7 +119,7 @@ class Linker:
         taken = {(p.start, p.start + 1) for p in periods if sentence.lower[p.start] in ("first", "last")}
         names = [link for link in self._names.link(sentence, tables) if (link.start, link.end) not in taken]
         named = {position for link in names for position in range(link.start, link.end)}
-        amounts = [in_metres(a, sentence) if self._is_length(a, names) else a for a in amounts]
+        amounts = [as_meant(amount, sentence, names, self._graph.schema) for amount in amounts]
         found = [
             *self._texts(sentence, named, amounts, snapshots),
             *self._numbers(sentence, amounts, snapshots),
@@ -133,18 +131,6 @@ class Linker:
             Candidate(0, 0, LiteralKind.CONSTANT, value) for value in (*_CONSTANTS, q.Period(today, today))
         )
         return Linking(sentence.question, sentence.tokens, tuple(names), (*constants, *found))
-
-    def _is_length(self, amount: Amount, names: list[NameLink]) -> bool:
-        """Whether the numeric column that is named nearest to it holds lengths."""
-        column_of = self._graph.schema.column
-        distances = [
-            (max(link.start - amount.end, amount.start - link.end), _LENGTHS.isdisjoint(self.words(column)))
-            for link in names
-            if isinstance(column := link.target, q.Column)
-            and column_of(column.table, column.name).type is ColumnType.NUMBER
-            and self.words(column)[-1] != "id"
-        ]
-        return bool(distances) and not min(distances)[1]
 
     def _numbers(
         self, sentence: Sentence, amounts: list[Amount], snapshots: list[Snapshot]

@@ -65,14 +65,6 @@ def find_numbers(sentence: Sentence) -> Iterator[Amount]:
         position = end + percent
 
 
-def in_metres(amount: Amount, sentence: Sentence) -> Amount:
-    """The other reading of "100m" or "5mm", which `find_numbers` takes for millions."""
-    match = _DIGITS.fullmatch(sentence.lower[amount.start])
-    if not match or match[2] not in ("m", "mm"):
-        return amount
-    return amount._replace(value=plain_number(Decimal(match[1].replace(",", ""))))
-
-
 def plain_number(value: Decimal) -> int | float:
     return int(value) if value == value.to_integral_value() else float(value)
 

@@ -118,6 +118,7 @@ def test_numbers(found, words, value):
     ("question", "value"),
     [
         ("towers taller than 300m", 300),
+        ("towers above 300m", 300),
         ("a cost over 3m", 3_000_000),
         ("the height of those over $3m", 3_000_000),
     ],
