@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from datetime import date
-from itertools import chain
+from itertools import chain, pairwise
 
 from sketchsql.asking.answer import Answer, Status
 from sketchsql.asking.connection import Connection
@@ -29,6 +29,7 @@ _FEWEST_HEIGHTS = 3
 _CHARTED_KINDS = ("series", "top_groups", "grouped")
 _OTHER_KINDS = ("count_things", "with_or_without", "best_group", "extreme_rows", "total", "list_things")
 _ASKS = re.compile(r"(wh(at|ich|o|en)|how)\b", re.IGNORECASE)
+_AGGREGATE_WORDS = frozenset({"average", "total", "number", "highest", "lowest"})
 _PLAIN_WORDS = frozenset(
     """a an the of in by per for each with from is are was were there do does did have has had no not our we
     what which who how many much number total average top most highest lowest largest newest five ten three
@@ -78,11 +79,12 @@ def _awkwardness(question: str, query: q.Query, plain: set[str], seen: set[q.Nod
     strange = [word for word in words if word not in plain and not word.isdigit()]
     strange += [word for word in words if word.isdigit() and len(word) != 4 and word not in ("3", "5", "10")]
     repeated = len(words) - len(set(words))
+    stacked = sum(pair <= _AGGREGATE_WORDS for pair in map(set, pairwise(words)))  # "average total"
     is_fragment = not question.endswith("?")
     subjects = _subjects(query)
     return (
         4 * len(strange)
-        + 2 * repeated
+        + 2 * (repeated + stacked)
         + is_fragment
         + len(subjects & seen)
         + (len(subjects) + abs(len(words) - 6)) / 2
