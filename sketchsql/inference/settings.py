@@ -60,6 +60,8 @@ class Settings:
     """For an example file, by the end of its path, the share that each epoch draws. The default is 1."""
     least_from_file: int = 0
     """A file that would give an epoch fewer examples is repeated towards this many, five times at most."""
+    reworded: float = 0.0
+    """The share of the files' examples in which names are swapped for synonyms."""
     synthesized: int = 0
     """Pairs synthesized afresh each epoch on the examples' own databases."""
     business_synthesized: int = 0
@@ -98,7 +100,7 @@ class Settings:
         for name in sizes:
             if getattr(self, name) < 1:
                 return f"{name} must be at least 1"
-        for name in ("dropout", "word_dropout", "label_smoothing", "hide_cells", "decay_share"):
+        for name in ("dropout", "word_dropout", "label_smoothing", "hide_cells", "decay_share", "reworded"):
             if getattr(self, name) > 1:
                 return f"{name} must be between 0 and 1"
         if not 0 < self.business_share <= 1:

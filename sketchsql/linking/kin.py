@@ -13,6 +13,8 @@ SAME = {
     "telephone": ("phone",),
 }
 """Words that are read as others, in names and in questions alike."""
+BEFORE_NAME = {"given": "first", "christian": "first", "family": "last"}
+"""What a question's word before "name" stands for, if the schema does not have it."""
 
 _ENDINGS = "ation ition ment ship anci enci anc enc ion iti ant ent est al er or ur li".split()  # noqa: SIM905
 _FAMILIES = """

@@ -11,7 +11,7 @@ from itertools import chain
 from sketchsql.data.names import is_known_word, singular, split_identifier
 from sketchsql.data.schema import Column, Schema, Table
 from sketchsql.data.values_text import fold, squash, stem, words_of
-from sketchsql.linking.kin import SAME, SUGGESTS, root
+from sketchsql.linking.kin import BEFORE_NAME, SAME, SUGGESTS, root
 from sketchsql.linking.links import NameLink, NameMatch
 from sketchsql.linking.tokens import Sentence
 from sketchsql.linking.typos import corrections, may_be_typo
@@ -66,6 +66,8 @@ class _Lexicon:
         if word in self._words:
             return _stems((word,))
         stemmed = stem(word)
+        if word in BEFORE_NAME and stemmed not in self._stems and stem(sentence.word(position + 1)) == "name":
+            return (BEFORE_NAME[word],)
         stems = _stems(split_identifier(sentence.tokens[position].text))
         if stems and (self._stems.issuperset(stems) or singular(word) in SAME):
             return stems

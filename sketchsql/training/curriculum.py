@@ -19,6 +19,7 @@ from sketchsql.synthesis.blueprints import blueprints
 from sketchsql.synthesis.schemas import build_business, unaided
 from sketchsql.synthesis.written import written_queries
 from sketchsql.training.lessons import TODAY, Lesson, Teacher
+from sketchsql.training.rewording import reworded
 from sketchsql.training.sampling import sampled_scene
 
 BATCHES_PER_BUCKET = 100
@@ -38,7 +39,11 @@ class Curriculum:
     def batches(self, epoch: int) -> list[list[Labelled]]:
         settings = self._settings
         rng = Random(f"{settings.seed} {epoch}")
-        lessons = [*self._from_files(epoch), *self._made_up(rng.randrange(2**31))]
+        lessons = [
+            reworded(lesson, rng) if rng.random() < settings.reworded else lesson
+            for lesson in self._from_files(epoch)
+        ]
+        lessons += self._made_up(rng.randrange(2**31))
         rng.shuffle(lessons)
         examples = [Labelled(sampled_scene(lesson, settings, rng), lesson.query) for lesson in lessons]
         size, batches = settings.batch_size, []

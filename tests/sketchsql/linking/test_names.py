@@ -42,6 +42,7 @@ def test_tokens(question, tokens):
         ("born early", q.Column("customers", "birth_date"), {"born": PARTIAL}),
         ("all names", q.Column("products", "product_name"), {"names": EXACT}),
         ("by surname", q.Column("customers", "last_name"), {"surname": EXACT}),
+        ("their family names", q.Column("customers", "last_name"), {"family names": EXACT}),
         ("by firstname", q.Column("customers", "first_name"), {"firstname": EXACT}),
         ("show launch_year", q.Column("products", "launch_year"), {"launch_year": EXACT}),
         ("by catgeory", q.Column("products", "category"), {"catgeory": EXACT}),
