@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from sqlglot import exp
 
 from sketchsql.query.writer.syntax import Sql
@@ -13,7 +15,7 @@ def with_columns_aggregated(sql: Sql) -> Sql:
         return sql
     if isinstance(sql, exp.Column) or (isinstance(sql, exp.In | exp.Exists) and not _has_aggregate(sql)):
         return exp.Max(this=sql)
-    exp.replace_children(sql, with_columns_aggregated)
+    exp.replace_children(sql, lambda child: with_columns_aggregated(cast(Sql, child)))
     return sql
 
 
