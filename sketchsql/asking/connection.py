@@ -16,7 +16,6 @@ from sketchsql.asking.answer import Alternative, Answer, Status
 from sketchsql.asking.confidence import Calibration
 from sketchsql.asking.join_path import join_path
 from sketchsql.asking.verdict import Hearing, Reading
-from sketchsql.asking.wording import WithoutUnwantedZeros
 from sketchsql.context import Context
 from sketchsql.data.database import DEFAULT_TIMEOUT, Database, RowStream
 from sketchsql.data.errors import InputError
@@ -144,8 +143,7 @@ class Connection:
     def hear(self, question: str, today: date | None = None) -> Hearing:
         """The model's candidates and the verdict on them, with no SQL written yet."""
         check_question(question)
-        parser = WithoutUnwantedZeros(self.parser)
-        return Hearing(question, today or self.today, self.context, parser, self.calibration)
+        return Hearing(question, today or self.today, self.context, self.parser, self.calibration)
 
     def fetch(
         self,

@@ -15,6 +15,7 @@ class Ground(StrEnum):
     ABSENT_VALUE = "absent_value"
     MISPLACED_VALUE = "misplaced_value"  # absent from its column, and present in another
     GUESSED_VALUE = "guessed_value"
+    GUESSED_KEY = "guessed_key"  # one of several between two tables
     UNMET_REQUEST = "unmet_request"  # a negation, a median, "per month"
     UNMET_HINT = "unmet_hint"  # a word that usually calls for a construct, but not always
     WRONG_TYPE = "wrong_type"

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.data.schema import ForeignKey
 from sketchsql.join import KeyGraph
+from sketchsql.join.roles import qualifier
+from sketchsql.linking.links import Linking, NameMatch
 from sketchsql.query import tree as q
 from sketchsql.query.walk import named_tables, walk
 
@@ -29,6 +32,22 @@ def join_path(query: q.Query, graph: KeyGraph) -> JoinPath:
         tuple(dict.fromkeys(table for tree in trees for table in tree.tables)),
         tuple(dict.fromkeys(step.key for tree in trees for step in tree.steps)),
     )
+
+
+def guessed_keys(path: JoinPath, query: q.Query, linking: Linking, graph: KeyGraph) -> Iterator[Doubt]:
+    """A table that is joined as itself, and not in a role, takes the first of its keys."""
+    for key in path.keys:
+        if graph.schema.table(key.target).role_of or not graph.roles(key.target):
+            continue
+        rivals = [step.key for step in graph.steps_between(key.table, key.target) if step.key != key]
+        columns = {q.Column(key.table, name) for name in key.columns}
+        is_named = not columns.isdisjoint(walk(query)) or any(
+            link.target in columns and link.match is NameMatch.EXACT for link in linking.names
+        )
+        if rivals and qualifier(key) and not is_named:
+            used, other = (", ".join(each.columns) for each in (key, rivals[0]))
+            note = f"The query joins {key.table} to {key.target} on {used}, but {other} could be meant."
+            yield Doubt(Ground.GUESSED_KEY, note)
 
 
 def _joined(node: q.Node) -> tuple[str, ...]:

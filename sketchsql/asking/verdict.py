@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -14,14 +14,16 @@ from sketchsql.asking.confidence import Calibration, Signals, measure
 from sketchsql.asking.coverage import Coverage
 from sketchsql.asking.directions import as_directed
 from sketchsql.asking.doubts import Doubt, Ground
-from sketchsql.asking.join_path import join_path
+from sketchsql.asking.join_path import guessed_keys, join_path
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
 from sketchsql.asking.shapes import odd_shapes
 from sketchsql.asking.vocabulary import is_request
 from sketchsql.asking.wording import objections
+from sketchsql.asking.zero_counts import without_unwanted_zeros
 from sketchsql.context import Context
 from sketchsql.inference.parse import Parser, ScoredQuery
+from sketchsql.inference.pooling import merged
 from sketchsql.join import NoJoinPath
 from sketchsql.linking.links import Linking
 from sketchsql.linking.tokens import Sentence
@@ -37,6 +39,7 @@ PENALTIES = {
     Ground.WRONG_TYPE: 2.0,
     Ground.ODD_SHAPE: 3.0,
     Ground.UNUSED_NAME: 1.0,
+    Ground.GUESSED_KEY: 1.0,
     Ground.UNMET_HINT: 1.0,
 }
 """In log probability. A value that the database lacks costs nothing: "none" may be the true answer."""
@@ -53,9 +56,8 @@ class Reading:
         self, scored: ScoredQuery, sentence: Sentence, linking: Linking, context: Context, today: date
     ) -> None:
         self.scored = scored
-        self._grounding = context.linker.ground(
-            as_directed(scored.query, sentence, linking, context), linking
-        )
+        directed = as_directed(scored.query, sentence, linking, context)
+        self._grounding = context.linker.ground(without_unwanted_zeros(directed, linking, context), linking)
         self.query = meant = self._grounding.query
         self.fault: str | None = None
         """Why it has no SQL."""
@@ -83,6 +85,7 @@ class Reading:
             *unmet_requests(self._sentence, self.coverage.is_used, self._expanded, self._context),
             *wrong_types(self._expanded, self._context),
             *self._odd_shapes,
+            *guessed_keys(self.path, self._expanded, self._linking, self._context.graph),
         ]
 
     @cached_property
@@ -138,6 +141,8 @@ class Hearing:
         self._sentence = Sentence(question)
         self._linking = context.linker.link(question, today)
         self._parse = parser.parse(self._linking, context)
+        if context.hints.measures or context.hints.filters:
+            self._parse = replace(self._parse, queries=merged(self._parse.queries, self._meaning))
         self._objections = list(objections(self._linking, context))
 
     @cached_property
@@ -187,6 +192,12 @@ class Hearing:
             notes.append("This may be a question that the database or sketchsql cannot answer.")
         status = Status.UNSURE if other else status
         return Verdict(status, confidence, tuple(dict.fromkeys(notes)), reading, signals, ceiling)
+
+    def _meaning(self, query: q.Query) -> q.Query:
+        """The same for a named measure and for its definition spelled out."""
+        with suppress(MisusedName):
+            query = expand(query, self._context.graph, self._today, self._context.database.dialect)
+        return unordered(query)
 
     def _read(self, scored: ScoredQuery) -> Reading:
         return Reading(scored, self._sentence, self._linking, self._context, self._today)

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from sketchsql.heads.search import Found
 from sketchsql.inference.parse import Parse, ScoredQuery
 from sketchsql.query import tree as q
 from sketchsql.query.unordered import unordered
+
+if TYPE_CHECKING:  # the search needs numpy, which asking loads only with a model
+    from sketchsql.heads.search import Found
 
 SURE = math.log(0.6)
 
@@ -25,17 +29,24 @@ def consulted(heads: Iterable[str], search: Callable[[str], list[Found]]) -> dic
 
 def pooled(found_by_head: Mapping[str, Sequence[Found]], answerable_logit: float) -> Parse:
     """A Query's probability is its mean over the heads, summed over the paths that lead to it."""
-    paths: dict[q.Query, list[tuple[str, Found]]] = {}
-    for head, candidates in found_by_head.items():
-        for found in candidates:
-            paths.setdefault(unordered(found.query), []).append((head, found))
-    queries = []
-    for ways in paths.values():
-        best = max((found for _, found in ways), key=lambda found: found.log_probability)
-        share = sum(math.exp(found.log_probability - best.log_probability) for _, found in ways)
-        log_probability = best.log_probability + math.log(share / len(found_by_head))
-        queries.append(
-            ScoredQuery(best.query, log_probability, best.literals, tuple(dict.fromkeys(h for h, _ in ways)))
-        )
-    queries.sort(key=lambda scored: -scored.log_probability)
-    return Parse(tuple(queries), 0.5 + math.tanh(answerable_logit / 2) / 2)
+    share = -math.log(len(found_by_head))
+    paths = (
+        ScoredQuery(found.query, found.log_probability + share, found.literals, (head,))
+        for head, candidates in found_by_head.items()
+        for found in candidates
+    )
+    return Parse(merged(paths, unordered), 0.5 + math.tanh(answerable_logit / 2) / 2)
+
+
+def merged(queries: Iterable[ScoredQuery], meaning: Callable[[q.Query], q.Query]) -> tuple[ScoredQuery, ...]:
+    """Those that mean the same become the likeliest of them, with the probability of all. The best first."""
+    alike: dict[q.Query, list[ScoredQuery]] = {}
+    for scored in queries:
+        alike.setdefault(meaning(scored.query), []).append(scored)
+    distinct = []
+    for ways in alike.values():
+        best = max(ways, key=lambda way: way.log_probability)
+        gain = math.log(sum(math.exp(way.log_probability - best.log_probability) for way in ways))
+        heads = tuple(dict.fromkeys(head for way in ways for head in way.heads))
+        distinct.append(replace(best, log_probability=best.log_probability + gain, heads=heads))
+    return tuple(sorted(distinct, key=lambda scored: -scored.log_probability))

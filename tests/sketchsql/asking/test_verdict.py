@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import sketchsql
 from sketchsql.asking.confidence import Calibration
+from sketchsql.data.hints import Definition, Hints
+from sketchsql.query import tree as q
 from tests.sketchsql.asking.scripted import Scripted
 
 CUSTOMERS = "SELECT name FROM customers"
@@ -161,3 +163,24 @@ def test_any_text_gets_a_status_and_ordered_matches(shop):
             assert all(question[match.start : match.end] == match.text for match in result.matches)
 
         check()
+
+
+def test_a_guess_between_two_keys_is_unsure_and_names_them(answer):
+    def units(table):
+        total = q.Aggregate(q.Function.SUM, q.Column("transfers", "units"))
+        return q.Select((q.Column(table, "name"), total), group_by=(q.Column(table, "warehouse_id"),))
+
+    guessed = answer("units per warehouse", units("warehouses"), source="demo")
+    assert guessed.status == "unsure"
+    assert "on origin_warehouse_id, but destination_warehouse_id" in " ".join(guessed.notes)
+    chosen = answer("units per destination warehouse", units("destination warehouse"), source="demo")
+    assert chosen.status == "answered"
+
+
+def test_a_measure_and_its_definition_are_one_reading(answer):
+    hints = Hints(measures=(Definition("orders", "revenue", "sum(total)"),))
+    named, spelled_out = (
+        q.Select((q.Aggregate(q.Function.SUM, q.Column("orders", name)),)) for name in ("revenue", "total")
+    )
+    found = answer("revenue", [(named, 0.5), (spelled_out, 0.45)], hints=hints)
+    assert (found.status, found.alternatives) == ("answered", ())
