@@ -16,6 +16,7 @@ from sketchsql.context import Context
 from sketchsql.data.values_text import squash, stem
 from sketchsql.linking.ground import Grounding
 from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind, NameMatch
+from sketchsql.linking.spans import is_title
 from sketchsql.linking.tokens import Sentence
 from sketchsql.linking.vocabulary import STOP_WORDS
 from sketchsql.query import tree as q
@@ -197,6 +198,8 @@ class Coverage:
             is_idiom = word in _IDIOMATIC_NUMBERS or word == "weekday"
             return None if is_idiom and not self._follows_a_name(position) else Ground.UNUSED_VALUE
         if not sentence.is_content[position] or (word in STOP_WORDS and not self._is_cell(position)):
+            return None
+        if is_title(sentence, position) and not self._is_cell(position):
             return None
         links = [link for link in self._linking.names if link.start <= position < link.end]
         is_ordinary = is_general(sentence.squashed[position])

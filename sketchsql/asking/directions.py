@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from sketchsql.context import Context
-from sketchsql.linking.links import Linking, LiteralKind
+from sketchsql.linking.links import Linking, LiteralKind, NameMatch
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.walk import transform, walk
@@ -28,7 +28,9 @@ _BIG = "highest|largest|biggest|greatest|heaviest|deepest|tallest|widest|thickes
 _SMALL = "lowest|smallest|fewest|lightest|shallowest|narrowest|thinnest|cheapest"
 _OLD, _NEW = "oldest|eldest", "youngest|newest"
 _EARLY, _LATE = "earliest", "latest|most recent(?:ly)?"
-_ANY_END = re.compile(r"\b(?:\w{3,}est|most|least|first|last|top|bottom|\w+(?:scend|creas)ing|reversed?)\b")
+_ANY_END = re.compile(
+    r"\b(?:\w{3,}est|most|least|first|last|top|bottom|\w+(?:scend|creas)ing|reversed?|alphabetic\w*|lexico\w+)\b"
+)
 _SPAN = re.compile(r"\b(\w+est|high|low|old|young) to (?:the )?(?:\w+est|high|low|old|young)\b")
 _COUNTS_DOWN = frozenset({"rank", "ranking", "position", "place", "priority", "grade", "level", "seed"})
 """The highest of these may be the smallest number."""
@@ -40,7 +42,7 @@ def as_directed(query: q.Query, sentence: Sentence, linking: Linking, context: C
             case q.Comparison(left, comparator, q.Number() as number) if not _counts_down(left, context):
                 return replace(node, comparator=_comparator(number, sentence, linking) or comparator)
             case q.SortKey(expression) if has_one_end and not _counts_down(expression, context):
-                descending = _descends(expression, " ".join(sentence.lower), context)
+                descending = _descends(expression, _own_words(sentence, linking), context)
                 return node if descending is None else replace(node, descending=descending)
         return node
 
@@ -49,6 +51,18 @@ def as_directed(query: q.Query, sentence: Sentence, linking: Linking, context: C
         isinstance(node, q.Aggregate) and node.function in (q.Function.MIN, q.Function.MAX) for node in nodes
     )
     return transform(query, directed) if any(directed(node) != node for node in nodes) else query
+
+
+def _own_words(sentence: Sentence, linking: Linking) -> str:
+    """Without values and names, where a word such as "Greatest" gives no direction."""
+    spans = [
+        *(link for link in linking.names if link.match is NameMatch.EXACT),
+        *(c for c in linking.candidates if c.kind is LiteralKind.CELL),
+    ]
+    taken = {at for span in spans for at in range(span.start, span.end)}
+    return " ".join(
+        word for at, word in enumerate(sentence.lower) if not (sentence.marked[at] or at in taken)
+    )
 
 
 def _counts_down(expression: q.Expression, context: Context) -> bool:

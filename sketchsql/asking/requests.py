@@ -19,6 +19,8 @@ _PER_UNIT = re.compile(
     r"\b(?:(?:by|per|each|every) (day|week|month|quarter|year)\b(?! of)"
     r"|(dai|week|month|quarter|year|annual)ly)"
 )
+_IN_TOTAL = re.compile(r"\b(?:in total|altogether)\b")
+_WHICH = re.compile(r"(?:which|who)\b(?!.*\b(?:how many|number|count)\b)")
 _NEGATION = re.compile(
     r"\b(?:(?<!\bor )not(?! only)|n't|never|except|excluding|other than|neither|non|nobody|nothing|missing"
     r"|(?<!with or )(?<!with and )without(?! (?:dup|repe))"
@@ -103,6 +105,12 @@ def unmet_requests(
         yield Doubt(Ground.UNMET_REQUEST, f'The question says "{word}", but the query excludes nothing.')
     if re.search(r"\bmedian\b", text) and not any(map(_function(q.Function.MEDIAN), nodes)):
         yield Doubt(Ground.UNMET_REQUEST, 'The question says "median", but the query takes none.')
+    if (found := _IN_TOTAL.search(text)) and not any(
+        isinstance(node, q.Aggregate | q.Arithmetic) for node in nodes
+    ):
+        yield Doubt(Ground.UNMET_REQUEST, f'The question says "{found[0]}", but the query adds nothing up.')
+    if (found := _WHICH.match(text)) and _is_one_count(query):
+        yield Doubt(Ground.UNMET_REQUEST, f'The question asks "{found[0]}", but the query only counts.')
     for found in _PER_UNIT.finditer(text):
         unit = _UNITS.get(found[1] or found[2], found[1] or found[2])
         if not any(_is_per(unit, node, context) for node in nodes):
@@ -128,6 +136,13 @@ def wrong_types(query: q.Query, context: Context) -> Iterator[Doubt]:
                 ):
                     note = f"The query calculates with {column_name(column)}, which does not hold numbers."
                     yield Doubt(Ground.WRONG_TYPE, note)
+
+
+def _is_one_count(query: q.Query) -> bool:
+    match query:
+        case q.Select((q.Aggregate(q.Function.COUNT),)):
+            return True
+    return False
 
 
 def _adds_up(nodes: list[q.Node]) -> bool:

@@ -15,9 +15,11 @@ from sketchsql.asking.coverage import Coverage
 from sketchsql.asking.directions import as_directed
 from sketchsql.asking.doubts import Doubt, Ground
 from sketchsql.asking.join_path import guessed_keys, join_path
+from sketchsql.asking.nameless import with_nameless_rows_whole
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
 from sketchsql.asking.shapes import odd_shapes
+from sketchsql.asking.units import in_stored_units
 from sketchsql.asking.vocabulary import is_request
 from sketchsql.asking.wording import objections
 from sketchsql.asking.zero_counts import without_unwanted_zeros
@@ -31,6 +33,8 @@ from sketchsql.query import tree as q
 from sketchsql.query.named import MisusedName, expand
 from sketchsql.query.unordered import unordered
 
+CORRECTIONS = (as_directed, in_stored_units, without_unwanted_zeros, with_nameless_rows_whole)
+"""What the question's words settle, whatever the model made of them."""
 MOST_CANDIDATES = 6
 PENALTIES = {
     Ground.UNUSED_VALUE: 2.0,
@@ -56,8 +60,10 @@ class Reading:
         self, scored: ScoredQuery, sentence: Sentence, linking: Linking, context: Context, today: date
     ) -> None:
         self.scored = scored
-        directed = as_directed(scored.query, sentence, linking, context)
-        self._grounding = context.linker.ground(without_unwanted_zeros(directed, linking, context), linking)
+        query = scored.query
+        for correct in CORRECTIONS:
+            query = correct(query, sentence, linking, context)
+        self._grounding = context.linker.ground(query, linking)
         self.query = meant = self._grounding.query
         self.fault: str | None = None
         """Why it has no SQL."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from sketchsql.context import Context
 from sketchsql.join import NoJoinPath
 from sketchsql.linking.links import Linking
+from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.walk import transform, walk
 from sketchsql.query.wanted_rows import counted_tables
@@ -40,24 +41,26 @@ _DROPS_NONE = re.compile(
 _KEEPS_NONE = re.compile(rf"\b(?:{_WITH_NONE}|not (?:just|only)|or not|if any|zeroe?s)")
 
 
-def without_unwanted_zeros(query: q.Query, linking: Linking, context: Context) -> q.Query:
+def without_unwanted_zeros(query: q.Query, sentence: Sentence, linking: Linking, context: Context) -> q.Query:
     """A counted table that must take part keeps the things with none out of the result."""
 
     def restricted(node: q.Node) -> q.Node:
         if not isinstance(node, q.Select) or not (things := row_tables(node)):
             return node
-        wanted = [t for t in counted_tables(node) if _only_with_any(things, t, linking, context)]
+        wanted = [t for t in counted_tables(node) if _only_with_any(things, t, sentence, linking, context)]
         return replace(node, tables=tuple(dict.fromkeys((*node.tables, *wanted))))
 
     is_grouped = any(isinstance(node, q.Select) and node.group_by for node in walk(query))
     return transform(query, restricted) if is_grouped else query
 
 
-def _only_with_any(things: list[str], counted: str, linking: Linking, context: Context) -> bool:
+def _only_with_any(
+    things: list[str], counted: str, sentence: Sentence, linking: Linking, context: Context
+) -> bool:
     labels = dict.fromkeys(things, "THING") | {counted: "COUNTED"}
     with suppress(NoJoinPath):  # having rows of a table on the way is not having counted ones
         labels = dict.fromkeys(context.graph.join_tree((*things, counted)).tables, "OTHER") | labels
-    words = [token.text.lower().replace("’", "'") for token in linking.tokens]
+    words = list(sentence.lower)
     for link in sorted(linking.names, key=lambda link: (link.end - link.start, link.match)):
         if isinstance(link.target, q.Rows) and link.target.table in labels:
             words[link.start : link.end] = [labels[link.target.table]] * (link.end - link.start)

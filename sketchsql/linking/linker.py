@@ -16,13 +16,13 @@ from sketchsql.data.values_text import squash
 from sketchsql.join import KeyGraph
 from sketchsql.linking.cells import CellFinder
 from sketchsql.linking.ground import Grounder, Grounding
-from sketchsql.linking.links import Candidate, Linking, LiteralKind
+from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind
 from sketchsql.linking.metres import as_meant
 from sketchsql.linking.names import NameIndex
 from sketchsql.linking.numbers import Amount, find_numbers
 from sketchsql.linking.period_phrases import Now
 from sketchsql.linking.periods import find_calendar_numbers, find_periods
-from sketchsql.linking.spans import short_spans
+from sketchsql.linking.spans import is_fragment, short_spans
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 
@@ -151,4 +151,7 @@ class Linker:
         texts |= {span: (LiteralKind.CELL, sentence.text(*span)) for span in cells}
         texts |= {(start, end): (LiteralKind.QUOTED, text) for start, end, text in sentence.quotes}
         for span, (kind, text) in texts.items():
-            yield Candidate(*span, kind, q.Text(text), cells.get(span, {}))
+            found = cells.get(span, {})
+            is_whole = kind is LiteralKind.QUOTED or any(c.match is CellMatch.EXACT for c in found.values())
+            if is_whole or not is_fragment(sentence, *span):
+                yield Candidate(*span, kind, q.Text(text), found)

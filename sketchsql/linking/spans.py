@@ -8,6 +8,7 @@ from sketchsql.linking.tokens import Sentence
 
 _SHORT = 4
 _LONGEST_NAME = 12
+_TITLES = frozenset({"dr", "mr", "mrs", "ms", "mx", "prof"})
 _BREAKS = frozenset(',;?!"“”()=<>')
 _NOT_IN_A_SHORT_VALUE = frozenset(
     "is are was were do does did has have had what which who whose whom that how where when "  # noqa: SIM905
@@ -46,6 +47,18 @@ def short_spans(sentence: Sentence) -> Iterator[tuple[int, int]]:
                 break
             if sentence.is_content[last]:
                 yield start, last + 1
+
+
+def is_title(sentence: Sentence, position: int) -> bool:
+    """Whether it is the "Dr" of "Dr. Lee", and so no value by itself."""
+    name = position + 1 + (sentence.word(position + 1) == ".")
+    return sentence.lower[position] in _TITLES and name < len(sentence) and sentence.is_content[name]
+
+
+def is_fragment(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether the span is a title alone, or stops inside a code, as "B12" does in "B12.4"."""
+    goes_on = sentence.word(end) == "." and sentence.is_glued(end + 1) and sentence.word(end + 1).isdigit()
+    return goes_on or (end == start + 1 and is_title(sentence, start))
 
 
 def _is_name_like(sentence: Sentence, position: int) -> bool:

@@ -52,3 +52,10 @@ def test_the_question_overrules_the_model(ending, question, proposed, meant):
 )
 def test_words_that_could_go_either_way_leave_it_to_the_model(ending, question, proposed):
     assert ending(question, proposed) == proposed
+
+
+@pytest.mark.parametrize(
+    "question", ['people named "Greatest" by name', "people of the Largest clan by name"]
+)
+def test_a_word_in_a_value_gives_no_direction(ending, question):
+    assert ending(question, "ORDER BY name") == "ORDER BY name"

@@ -129,6 +129,12 @@ def test_an_m_means_metres_beside_a_length(today, question, value):
     assert [c.value.value for c in candidates if c.kind is LiteralKind.NUMBER] == [value]
 
 
+def test_a_title_or_half_a_code_is_no_value(link):
+    texts = {candidate.value for candidate in link("codes from B12.4 seen by Dr. Okafor").candidates}
+    assert {q.Text("B12.4"), q.Text("Okafor")} <= texts
+    assert texts.isdisjoint({q.Text("B12"), q.Text("Dr")})
+
+
 @pytest.mark.parametrize("question", ["between one hundred and two hundred", "100-200", "100, 200."])
 def test_two_numbers_stay_two(found, question):
     assert [c.value.value for c in found(question, LiteralKind.NUMBER).values()] == [100, 200]
