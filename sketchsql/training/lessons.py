@@ -16,6 +16,7 @@ from sketchsql.data.hints import Hints
 from sketchsql.data.source import open_script
 from sketchsql.heads.grammar import HeadCannotSay
 from sketchsql.heads.scene import Scene
+from sketchsql.join import NoJoinPath
 from sketchsql.linking.gold import restate_periods
 from sketchsql.linking.links import Linking
 from sketchsql.networks.head import Head
@@ -104,6 +105,8 @@ class Teacher:
                         head.check(lesson.query, scene)
             except HeadCannotSay as error:
                 self.skipped[str(error)] += 1
+            except NoJoinPath:
+                self.skipped["no keys join its tables"] += 1
             except InputError:
                 self.skipped["the question is empty or too long"] += 1
             else:
