@@ -18,6 +18,7 @@ from sketchsql.asking.join_path import guessed_keys, join_path
 from sketchsql.asking.nameless import with_nameless_rows_whole
 from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
+from sketchsql.asking.self_references import with_role_on_its_side
 from sketchsql.asking.shapes import odd_shapes
 from sketchsql.asking.units import in_stored_units
 from sketchsql.asking.vocabulary import is_request
@@ -33,7 +34,13 @@ from sketchsql.query import tree as q
 from sketchsql.query.named import MisusedName, expand
 from sketchsql.query.unordered import unordered
 
-CORRECTIONS = (as_directed, in_stored_units, without_unwanted_zeros, with_nameless_rows_whole)
+CORRECTIONS = (
+    as_directed,
+    in_stored_units,
+    with_role_on_its_side,
+    without_unwanted_zeros,
+    with_nameless_rows_whole,
+)
 """What the question's words settle, whatever the model made of them."""
 MOST_CANDIDATES = 6
 PENALTIES = {

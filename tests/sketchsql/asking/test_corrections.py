@@ -60,3 +60,24 @@ def test_things_without_a_name_are_shown_whole(answer, yard, question, proposed,
 )
 def test_titles_are_no_values_and_the_form_of_the_answer_counts(answer, yard, question, sql, status):
     assert answer(question, f"SELECT {sql}", source=yard).status == status
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("the parent of Finance", "Board"),
+        ("name the parent department of Finance", "Board"),
+        ("Finance's parent department", "Board"),
+        ("departments whose parent is Finance", "Payroll"),
+        ("the departments of Finance", "Payroll"),
+    ],
+)
+def test_the_role_of_a_value_is_shown_and_not_tested(answer, make_database, question, name):
+    source = make_database("""
+        CREATE TABLE departments (id INTEGER PRIMARY KEY, name TEXT, parent_id INT REFERENCES departments);
+        INSERT INTO departments VALUES (1, 'Board', NULL), (2, 'Finance', 1), (3, 'Payroll', 2);
+    """)
+    children = """
+        SELECT c.name FROM departments c JOIN departments p ON c.parent_id = p.id WHERE p.name = 'Finance'
+    """
+    assert answer(question, children, source=source).rows == [(name,)]
