@@ -15,7 +15,7 @@ from sketchsql.asking.vocabulary import is_general, meanings
 from sketchsql.context import Context
 from sketchsql.data.values_text import squash, stem
 from sketchsql.linking.ground import Grounding
-from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind, NameMatch
+from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind, NameMatch, covered
 from sketchsql.linking.spans import is_title
 from sketchsql.linking.tokens import Sentence
 from sketchsql.linking.vocabulary import STOP_WORDS
@@ -72,8 +72,8 @@ class Coverage:
     @property
     def touches_schema(self) -> bool:
         """Whether any word of substance names something in the database, used or not."""
-        linked = {at for link in self._linking.names for at in range(link.start, link.end)}
-        linked |= {at for c in self._linking.candidates if c.cells for at in range(c.start, c.end)}
+        linked = covered(self._linking.names)
+        linked |= covered(c for c in self._linking.candidates if c.cells)
         named = {at for at, use in self._uses.items() if use.value is None}
         words = self._sentence.lower
         return (

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from sketchsql.context import Context
-from sketchsql.linking.links import Linking, LiteralKind, NameMatch
+from sketchsql.linking.links import Linking, LiteralKind, NameMatch, covered
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.walk import transform, walk
@@ -55,11 +55,8 @@ def as_directed(query: q.Query, sentence: Sentence, linking: Linking, context: C
 
 def _own_words(sentence: Sentence, linking: Linking) -> str:
     """Without values and names, where a word such as "Greatest" gives no direction."""
-    spans = [
-        *(link for link in linking.names if link.match is NameMatch.EXACT),
-        *(c for c in linking.candidates if c.kind is LiteralKind.CELL),
-    ]
-    taken = {at for span in spans for at in range(span.start, span.end)}
+    taken = covered(link for link in linking.names if link.match is NameMatch.EXACT)
+    taken |= covered(c for c in linking.candidates if c.kind is LiteralKind.CELL)
     return " ".join(
         word for at, word in enumerate(sentence.lower) if not (sentence.marked[at] or at in taken)
     )

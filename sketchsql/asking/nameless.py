@@ -9,7 +9,7 @@ from sketchsql.context import Context
 from sketchsql.data.schema import ColumnType
 from sketchsql.data.values_text import stem
 from sketchsql.join.keys import is_unique
-from sketchsql.linking.links import Linking, LiteralKind
+from sketchsql.linking.links import Linking, LiteralKind, covered
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 
@@ -52,8 +52,8 @@ def _may_be_asked(shown: q.Column, sentence: Sentence, linking: Linking, context
     substance = [at for at in content if at in things or not is_general(sentence.squashed[at])]
     if sentence.word(0) in ("which", "what") and things.isdisjoint(substance[:1]):
         return True
-    spans = [*linking.names, *(c for c in linking.candidates if c.kind is not LiteralKind.SPAN)]
-    matched = {at for span in spans for at in range(span.start, span.end)}
+    values = (c for c in linking.candidates if c.kind is not LiteralKind.SPAN)
+    matched = covered(linking.names) | covered(values)
     meant = {at: meanings(sentence.squashed[at]) for at in content}
     return any(stems & _stems(shown, context) for stems in meant.values()) or any(
         at not in matched and not meant[at] for at in substance

@@ -16,7 +16,7 @@ from sketchsql.data.values_text import squash
 from sketchsql.join import KeyGraph
 from sketchsql.linking.cells import CellFinder
 from sketchsql.linking.ground import Grounder, Grounding
-from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind
+from sketchsql.linking.links import Candidate, CellMatch, Linking, LiteralKind, covered
 from sketchsql.linking.metres import as_meant
 from sketchsql.linking.names import NameIndex
 from sketchsql.linking.numbers import Amount, find_numbers
@@ -118,7 +118,7 @@ class Linker:
         # The "last" of "last month" is no part of last_name.
         taken = {(p.start, p.start + 1) for p in periods if sentence.lower[p.start] in ("first", "last")}
         names = [link for link in self._names.link(sentence, tables) if (link.start, link.end) not in taken]
-        named = {position for link in names for position in range(link.start, link.end)}
+        named = covered(names)
         amounts = [as_meant(amount, sentence, names, self._graph.schema) for amount in amounts]
         found = [
             *self._texts(sentence, named, amounts, snapshots),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -83,3 +83,8 @@ class Linking:
     names: tuple[NameLink, ...]
     candidates: tuple[Candidate, ...]
     """Always begins with the constants, in the order 0, 1, 100, yes, no, today."""
+
+
+def covered(spans: Iterable[NameLink | Candidate]) -> set[int]:
+    """The positions of their tokens."""
+    return {position for span in spans for position in range(span.start, span.end)}
