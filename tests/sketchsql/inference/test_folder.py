@@ -51,7 +51,7 @@ def test_a_save_cut_short_leaves_the_old_model_whole(folder, monkeypatch, rename
         (lambda folder: next(folder.glob("encoder-*")).unlink(), r"encoder-\w+\.onnx: cannot read"),
         (lambda folder: (folder / "model.json").unlink(), "has no model.json"),
         (lambda folder: (folder / "model.json").write_text("{"), "model.json"),
-        (lambda folder: edit_manifest(folder, format=2), "format 2, from a newer sketchsql"),
+        (lambda folder: edit_manifest(folder, format=3), "format 3, from a newer sketchsql"),
         (lambda folder: edit_manifest(folder, parts=None), "model.json is damaged"),
         (lambda folder: edit_manifest(folder, parts={"sketch": "", "encoder": "../x"}), "lists no file"),
         (lambda folder: edit_manifest(folder, settings={"width": "wide"}), "width must be a whole number"),
