@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from sketchsql.asking.shapes import is_date
 from sketchsql.context import Context
 from sketchsql.linking.links import Linking, LiteralKind, NameMatch, covered
 from sketchsql.linking.tokens import Sentence
@@ -92,8 +93,7 @@ def _descends(key: q.Expression, text: str, context: Context) -> bool | None:
     if len(_ANY_END.findall(text)) != 1 or _NEGATIVE.search(text):
         return None
     words = context.linker.words(key) if isinstance(key, q.Column) else ()
-    is_dated = isinstance(key, q.Column) and context.schema.column(key.table, key.name).type.is_temporal
-    if is_dated or "year" in words[-1:] or isinstance(key, q.DateBucket):
+    if is_date(key, context.graph) or "year" in words[-1:] or isinstance(key, q.DateBucket):
         high, low = f"{_NEW}|{_LATE}", f"{_OLD}|{_EARLY}"
     elif "age" in words:
         high, low = f"{_BIG}|{_OLD}", f"{_SMALL}|{_NEW}"

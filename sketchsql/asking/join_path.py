@@ -37,14 +37,14 @@ def join_path(query: q.Query, graph: KeyGraph) -> JoinPath:
 def guessed_keys(path: JoinPath, query: q.Query, linking: Linking, graph: KeyGraph) -> Iterator[Doubt]:
     """A table that is joined as itself, and not in a role, takes the first of its keys."""
     for key in path.keys:
-        if graph.schema.table(key.target).role_of or not graph.roles(key.target):
-            continue
         rivals = [step.key for step in graph.steps_between(key.table, key.target) if step.key != key]
+        if not rivals or graph.schema.table(key.target).role_of or not graph.roles(key.target):
+            continue
         columns = {q.Column(key.table, name) for name in key.columns}
         is_named = not columns.isdisjoint(walk(query)) or any(
             link.target in columns and link.match is NameMatch.EXACT for link in linking.names
         )
-        if rivals and qualifier(key) and not is_named:
+        if qualifier(key) and not is_named:
             used, other = (", ".join(each.columns) for each in (key, rivals[0]))
             note = f"The query joins {key.table} to {key.target} on {used}, but {other} could be meant."
             yield Doubt(Ground.GUESSED_KEY, note)

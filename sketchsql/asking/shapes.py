@@ -29,10 +29,10 @@ def _oddities(node: q.Node, graph: KeyGraph) -> Iterator[str]:
                 yield "The query sorts a result that has only one row."
         case q.Select():
             yield from _odd_groups(node, graph)
-        case q.Aggregate(q.Function.SUM, q.Column() as column) if _is_date(column, graph):
+        case q.Aggregate(q.Function.SUM, q.Column() as column) if is_date(column, graph):
             yield "The query adds up dates."
         case q.Arithmetic(q.Operation.MULTIPLY | q.Operation.DIVIDE, left, right) if any(
-            _is_date(side, graph) for side in (left, right)
+            is_date(side, graph) for side in (left, right)
         ):
             yield "The query multiplies or divides a date."
         case q.Between(_, q.Number(low), q.Number(high)) if low > high:
@@ -105,7 +105,7 @@ def _lines_between(table: str, block: q.Select, graph: KeyGraph) -> str | None:
     return None
 
 
-def _is_date(expression: q.Expression, graph: KeyGraph) -> bool:
+def is_date(expression: q.Expression, graph: KeyGraph) -> bool:
     return (
         isinstance(expression, q.Column)
         and graph.schema.column(expression.table, expression.name).type.is_temporal
