@@ -26,7 +26,6 @@ from sketchsql.inference.parse import Parser
 from sketchsql.linking.linker import check_question_length
 from sketchsql.query import tree as q
 from sketchsql.query.calendar import Calendar
-from sketchsql.query.named import expand
 from sketchsql.query.plain import plain_sql
 from sketchsql.query.reading import describe
 from sketchsql.query.safe import safe_sql
@@ -229,10 +228,7 @@ class Connection:
         return f"<sketchsql.Connection to {self.database.identity}>"
 
     def _expand(self, query: q.Query, today: date | None) -> q.Query:
-        """The hints' SQL is in the source's dialect, whichever one is written."""
-        if not (self.context.hints.measures or self.context.hints.filters):
-            return query
-        return expand(query, self.context.graph, today or self.today, self.database.dialect)
+        return self.context.expanded(query, today or self.today)
 
     def _describe(self, query: q.Query) -> str:
         return describe(query, self.schema, self.calendar)

@@ -11,6 +11,7 @@ from sketchsql.join import KeyGraph
 from sketchsql.join.keys import is_unique
 from sketchsql.query import tree as q
 from sketchsql.query.walk import named_tables, walk, walk_block
+from sketchsql.query.writer.joins import fixed_by
 
 
 def odd_shapes(query: q.Query, graph: KeyGraph) -> Iterator[Doubt]:
@@ -81,11 +82,9 @@ def _fixed_tables(block: q.Select, graph: KeyGraph) -> set[str]:
         keys = {key.name for key in block.group_by if isinstance(key, q.Column) and key.table == table}
         references = {name for key in graph.schema.foreign_keys if key.table == table for name in key.columns}
         only_refers = bool(keys) and keys <= references and not is_unique(graph.schema.table(table), [*keys])
-        for other in tree.tables:
+        for other in fixed_by(tree, [table]):
             path = tree.path(table, other)
-            if not any(step.to_many for step in path) and not (
-                only_refers and path and keys.isdisjoint(path[0].key.columns)
-            ):
+            if not (only_refers and path and keys.isdisjoint(path[0].key.columns)):
                 fixed.add(other)
     return fixed
 

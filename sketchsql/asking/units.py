@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from sketchsql.context import Context
 from sketchsql.data.names import singular
 from sketchsql.linking.links import Linking, LiteralKind
-from sketchsql.linking.numbers import plain_number
+from sketchsql.linking.numbers import digits_and_suffix, plain_number
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.walk import transform
@@ -72,7 +71,7 @@ def in_stored_units(query: q.Query, sentence: Sentence, linking: Linking, contex
 
 def _unit_after(position: int, sentence: Sentence) -> _Unit | None:
     """Not that of a rate, as in "30 km an hour"."""
-    glued = re.sub(r"^[\d.,]+", "", sentence.lower[position]) if sentence.lower[position][0].isdigit() else ""
+    glued = typed[1] if (typed := digits_and_suffix(sentence.lower[position])) else ""
     position += not glued
     word = glued or sentence.word(position)
     if sentence.word(position + 1) in ("per", "/", "a", "an"):

@@ -31,7 +31,7 @@ from sketchsql.join import NoJoinPath
 from sketchsql.linking.links import Linking
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
-from sketchsql.query.named import MisusedName, expand
+from sketchsql.query.named import MisusedName
 from sketchsql.query.unordered import unordered
 
 CORRECTIONS = (
@@ -75,8 +75,7 @@ class Reading:
         self.fault: str | None = None
         """Why it has no SQL."""
         try:
-            if context.hints.measures or context.hints.filters:
-                meant = expand(self.query, context.graph, today, context.database.dialect)
+            meant = context.expanded(self.query, today)
         except MisusedName as error:
             self.fault = str(error)
         self.path = join_path(meant, context.graph)
@@ -154,7 +153,7 @@ class Hearing:
         self._sentence = Sentence(question)
         self._linking = context.linker.link(question, today)
         self._parse = parser.parse(self._linking, context)
-        if context.hints.measures or context.hints.filters:
+        if context.has_definitions:
             self._parse = replace(self._parse, queries=merged(self._parse.queries, self._meaning))
         self._objections = list(objections(self._linking, context))
 
@@ -209,7 +208,7 @@ class Hearing:
     def _meaning(self, query: q.Query) -> q.Query:
         """The same for a named measure and for its definition spelled out."""
         with suppress(MisusedName):
-            query = expand(query, self._context.graph, self._today, self._context.database.dialect)
+            query = self._context.expanded(query, self._today)
         return unordered(query)
 
     def _read(self, scored: ScoredQuery) -> Reading:

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 from sketchsql.data.names import split_identifier
 from sketchsql.data.schema import Column, ColumnType, Schema
 from sketchsql.linking.links import NameLink
-from sketchsql.linking.numbers import Amount, plain_number
+from sketchsql.linking.numbers import Amount, digits_and_suffix, plain_number
 from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 
 _LENGTH_WORDS = frozenset(
     "length height width depth thickness distance elevation altitude diameter m mm metres meters".split()  # noqa: SIM905
 )
-_AMBIGUOUS = re.compile(r"([0-9,.]+)mm?")
 
 
 def as_meant(amount: Amount, sentence: Sentence, names: Sequence[NameLink], schema: Schema) -> Amount:
     """The numeric column that is named nearest decides; failing one, the tables that are named."""
-    if not (match := _AMBIGUOUS.fullmatch(sentence.lower[amount.start])):
+    typed = digits_and_suffix(sentence.lower[amount.start])
+    if not typed or typed[1] not in ("m", "mm"):
         return amount
     columns = [
         schema.column(link.target.table, link.target.name)
@@ -33,7 +31,7 @@ def as_meant(amount: Amount, sentence: Sentence, names: Sequence[NameLink], sche
     ]
     if all(_LENGTH_WORDS.isdisjoint(split_identifier(column.name)) for column in meant):
         return amount
-    return amount._replace(value=plain_number(Decimal(match[1].replace(",", ""))))
+    return amount._replace(value=plain_number(typed[0]))
 
 
 def _is_quantity(column: Column) -> bool:

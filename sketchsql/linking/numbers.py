@@ -65,6 +65,12 @@ def find_numbers(sentence: Sentence) -> Iterator[Amount]:
         position = end + percent
 
 
+def digits_and_suffix(word: str) -> tuple[Decimal, str] | None:
+    """The number and the letters glued to it: 1500 and "kg" for "1,500kg"."""
+    match = _DIGITS.fullmatch(word)
+    return (Decimal(match[1].replace(",", "")), match[2]) if match else None
+
+
 def plain_number(value: Decimal) -> int | float:
     return int(value) if value == value.to_integral_value() else float(value)
 
@@ -83,11 +89,11 @@ def _percent_sign_length(sentence: Sentence, position: int) -> int:
 
 
 def _in_digits(sentence: Sentence, position: int) -> tuple[int, Decimal] | None:
-    if not (match := _DIGITS.fullmatch(sentence.lower[position])):
+    if not (typed := digits_and_suffix(sentence.lower[position])):
         return None
-    value, end = Decimal(match[1].replace(",", "")), position + 1
-    if match[2]:  # a scale, an ordinal's ending or a unit
-        return end, value * _SUFFIXES.get(match[2], _SCALES.get(match[2], 1))
+    (value, suffix), end = typed, position + 1
+    if suffix:  # a scale, an ordinal's ending or a unit
+        return end, value * _SUFFIXES.get(suffix, _SCALES.get(suffix, 1))
     while scale := _scale(sentence.word(end)):
         value, end = value * scale, end + 1
         if scale > 100:
