@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,8 @@ SLOW_FUSIONS = ["SkipLayerNormFusion"]
 """On a CPU, the fused operator takes several times as long as its parts."""
 
 
-class _Graph:
-    def __init__(self, content: bytes, threads: int) -> None:
+class Graph:
+    def __init__(self, content: bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
@@ -49,7 +50,7 @@ class _Graph:
 class Model:
     """One question a call, so that no answer depends on another question. Safe to share between threads."""
 
-    def __init__(self, featurizer: Featurizer, graphs: Mapping[str, bytes], threads: int = 1) -> None:
+    def __init__(self, featurizer: Featurizer, graphs: Mapping[str, Graph]) -> None:
         """`graphs` holds the encoder, and one step of each head to use."""
         self.settings = featurizer.settings
         self.record: Mapping[str, Any] = {}
@@ -57,8 +58,8 @@ class Model:
         self._featurizer = featurizer
         # More questions at once than cores would only hold more memory.
         self._turns = threading.Semaphore(os.cpu_count() or 1)
-        self._encoder = _Graph(graphs["encoder"], threads)
-        self._heads = {name: _Graph(content, 1) for name, content in graphs.items() if name != "encoder"}
+        self._encoder = graphs["encoder"]
+        self._heads = {name: graph for name, graph in graphs.items() if name != "encoder"}
         self._grammars = {name: GRAMMARS[name](self.settings) for name in self._heads}
         self._starts = {
             name: np.zeros(graph.session.get_outputs()[1].shape[1], dtype=np.float32)
@@ -98,8 +99,11 @@ def load_model(model: str | Path = "default", head: str | None = None, threads: 
             )
         if name not in folder.parts:
             raise InputError(f"The model {model} has a head of its own ({name}), which runs only in torch.")
-    graphs = {part: folder.read(part) for part in ("encoder", *heads)}
-    loaded = Model(Featurizer(folder.settings, folder.lexicon(), folder.concepts()), graphs, threads)
+    with ThreadPoolExecutor(1) as beside:  # the encoder takes longer to load than all the rest
+        encoder = beside.submit(lambda: Graph(folder.read("encoder"), threads))
+        featurizer = Featurizer(folder.settings, folder.lexicon(), folder.concepts())
+        graphs = {name: Graph(folder.read(name)) for name in heads}
+    loaded = Model(featurizer, graphs | {"encoder": encoder.result()})
     loaded.record = folder.record
     return loaded
 

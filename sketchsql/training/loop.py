@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from sketchsql.data.examples import Example
-from sketchsql.inference.model import Model
+from sketchsql.inference.model import Graph, Model
 from sketchsql.networks.network import Labelled, Network
 from sketchsql.training.checkpoint import CHECKPOINT, RunState, load_checkpoint, save_checkpoint
 from sketchsql.training.curriculum import Curriculum
@@ -97,7 +97,8 @@ class Trainer:
         state = self.state
         graphs = export_graphs(self.network.cpu(), sample.scene)
         self.network.to(self.worker.device)
-        parser = Model(self.network.featurizer, graphs) if graphs else self.network
+        loaded = {name: Graph(content) for name, content in graphs.items()}
+        parser = Model(self.network.featurizer, loaded) if graphs else self.network
         state.scores.append(dev_scores(parser, self.dev, self.teacher) if self.dev else {})
         if state.best_epoch and sum(state.scores[-1].values()) < sum(
             state.scores[state.best_epoch - 1].values()
