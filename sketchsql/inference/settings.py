@@ -29,6 +29,8 @@ class Settings:
     memory_pointer: bool = True
     coarse_to_fine: bool = True
     """These two belong to the SemQL head."""
+    predict_uses: bool = False
+    """Also learn, apart from the heads, which tables and columns each clause uses."""
     width: int = 256
     relation_layers: int = 4
     attention_heads: int = 8
@@ -62,6 +64,8 @@ class Settings:
     """A file that would give an epoch fewer examples is repeated towards this many, five times at most."""
     reworded: float = 0.0
     """The share of the files' examples in which names are swapped for synonyms."""
+    swapped: float = 0.0
+    """The share of the files' examples that are asked about another column of the same table."""
     synthesized: int = 0
     """Pairs synthesized afresh each epoch on the examples' own databases."""
     business_synthesized: int = 0
@@ -100,7 +104,16 @@ class Settings:
         for name in sizes:
             if getattr(self, name) < 1:
                 return f"{name} must be at least 1"
-        for name in ("dropout", "word_dropout", "label_smoothing", "hide_cells", "decay_share", "reworded"):
+        shares = (
+            "dropout",
+            "word_dropout",
+            "label_smoothing",
+            "hide_cells",
+            "decay_share",
+            "reworded",
+            "swapped",
+        )
+        for name in shares:
             if getattr(self, name) > 1:
                 return f"{name} must be between 0 and 1"
         if not 0 < self.business_share <= 1:

@@ -23,6 +23,7 @@ from sketchsql.networks.readers import Reader, VectorReader
 from sketchsql.networks.semql import SemQLHead
 from sketchsql.networks.sketch import SketchHead
 from sketchsql.networks.span_encoder import MeanReader, SpanEncoder
+from sketchsql.networks.uses import Uses
 from sketchsql.query import tree as q
 
 HeadTypes: TypeAlias = Mapping[str, Callable[[Settings], Head]]
@@ -48,6 +49,7 @@ class Network(nn.Module):
         self.featurizer = Featurizer(settings, lexicon)
         self.encoder = SpanEncoder(settings, reader) if settings.span_encoder else Encoder(settings, reader)
         self.answerable = Answerable(settings.width)
+        self.uses = Uses(settings.width) if settings.predict_uses else None
         self.head_modules = nn.ModuleDict({name: head_types[name](settings) for name in settings.heads})
 
     @classmethod
@@ -76,8 +78,8 @@ class Network(nn.Module):
         gold = {row: example.query for row, example in enumerate(batch) if example.query is not None}
         if gold:
             encoded, scenes = encoded.select(list(gold)), [batch[row].scene for row in gold]
-            for head in self.heads.values():
-                loss = loss + head.loss(encoded, scenes, list(gold.values()))
+            for learner in (*self.heads.values(), *([self.uses] if self.uses else [])):
+                loss = loss + learner.loss(encoded, scenes, list(gold.values()))
         return loss / len(batch)
 
     @torch.no_grad()

@@ -21,9 +21,12 @@ from sketchsql.synthesis.written import written_queries
 from sketchsql.training.lessons import TODAY, Lesson, Teacher
 from sketchsql.training.rewording import reworded
 from sketchsql.training.sampling import sampled_scene
+from sketchsql.training.swapping import with_column_swapped
 
 BATCHES_PER_BUCKET = 100
 MOST_REPEATS = 5
+WRITTEN_VARIATION = 0.4
+"""The written pairs are swapped and reworded less than the files', since most have synonyms already."""
 
 
 class Curriculum:
@@ -39,10 +42,7 @@ class Curriculum:
     def batches(self, epoch: int) -> list[list[Labelled]]:
         settings = self._settings
         rng = Random(f"{settings.seed} {epoch}")
-        lessons = [
-            reworded(lesson, rng) if rng.random() < settings.reworded else lesson
-            for lesson in self._from_files(epoch)
-        ]
+        lessons = [self._varied(lesson, rng) for lesson in self._from_files(epoch)]
         lessons += self._made_up(rng.randrange(2**31))
         rng.shuffle(lessons)
         examples = [Labelled(sampled_scene(lesson, settings, rng), lesson.query) for lesson in lessons]
@@ -52,6 +52,14 @@ class Curriculum:
             batches += [bucket[first : first + size] for first in range(0, len(bucket), size)]
         rng.shuffle(batches)
         return batches
+
+    def _varied(self, lesson: Lesson, rng: Random, scale: float = 1.0) -> Lesson:
+        varied = lesson
+        if rng.random() < scale * self._settings.swapped:
+            varied = with_column_swapped(varied, rng)
+        if rng.random() < scale * self._settings.reworded:
+            varied = reworded(varied, rng)
+        return lesson if varied is lesson else next(self._teacher.teachable([varied]), lesson)
 
     def _from_files(self, epoch: int) -> Iterator[Lesson]:
         """A share of a file is the next stretch of one fixed shuffle, so all of it is seen in turn."""
@@ -79,11 +87,12 @@ class Curriculum:
                 shown = unaided(business.database, business.hints)
                 worded_on = Context(business.database, business.hints)
                 yield from self._synthesized(worded_on, shown, counts[index], rng)
-                yield from self._teacher.teachable(
+                written = self._teacher.teachable(
                     Lesson(question, shown, query)
                     for question, query in written_queries(business, shown.graph, seed)
                     if rng.random() < settings.business_written
                 )
+                yield from (self._varied(lesson, rng, WRITTEN_VARIATION) for lesson in written)
 
     def _synthesized(self, worded_on: Context, shown: Context, count: int, rng: Random) -> Iterator[Lesson]:
         today = TODAY + timedelta(days=rng.randint(-180, 360))

@@ -18,7 +18,7 @@ from sketchsql.heads.grammar import HeadCannotSay
 from sketchsql.heads.scene import Scene
 from sketchsql.join import NoJoinPath
 from sketchsql.linking.gold import restate_periods
-from sketchsql.linking.links import Linking
+from sketchsql.linking.links import Candidate, Linking, LiteralKind
 from sketchsql.networks.head import Head
 from sketchsql.query import tree as q
 from sketchsql.query.reader import Unsayable, read_sql
@@ -44,6 +44,11 @@ class Lesson:
     def query(self) -> q.Query | None:
         """The gold query, with its dates put as the question has them."""
         return self.gold and restate_periods(self.gold, self.linking)
+
+    @property
+    def values(self) -> list[Candidate]:
+        """The words that are surely literals."""
+        return [c for c in self.linking.candidates if c.kind not in (LiteralKind.SPAN, LiteralKind.CONSTANT)]
 
     @cached_property
     def needed(self) -> dict[str, list[str]]:

@@ -65,6 +65,8 @@ def load_network(
     folder = ModelFolder(model)
     settings, before = settings or folder.settings, folder.settings
     added = [f"head_modules.{name}." for name in settings.heads if name not in before.heads]
+    if not before.predict_uses:
+        added.append("uses.")
     if settings.encoder != before.encoder:
         if before.encoder or not settings.keep_vectors:
             raise InputError(

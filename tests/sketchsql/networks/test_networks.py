@@ -8,7 +8,7 @@ import torch
 
 from sketchsql.data.catalog import Catalog
 from sketchsql.heads.scene import Scene
-from sketchsql.inference.model import Model, load_model
+from sketchsql.inference.model import Graph, Model, load_model
 from sketchsql.inference.settings import Settings
 from sketchsql.networks.network import Labelled
 from sketchsql.training.export import export_graphs
@@ -27,7 +27,7 @@ VARIANTS = {
     "irnet": lambda: preset("irnet"),
     "irnet base": lambda: replace(preset("irnet"), linking=False, memory_pointer=False, coarse_to_fine=False),
     "irnet pretrained": lambda: replace(preset("irnet"), encoder="tiny"),
-    "both": lambda: Settings(relation_layers=1, heads=("sketch", "semql")),
+    "both": lambda: Settings(relation_layers=1, heads=("sketch", "semql"), predict_uses=True),
 }
 
 
@@ -86,7 +86,7 @@ def test_a_batch_equals_its_examples_one_by_one(network, batch):
 
 
 def test_onnx_runtime_agrees_with_torch(network, batch, graphs):
-    assert_same_parses(network, Model(network.featurizer, graphs), batch)
+    assert_same_parses(network, Model(network.featurizer, {n: Graph(g) for n, g in graphs.items()}), batch)
 
 
 def test_a_folder_of_format_1_still_opens(tiny_vectors, tiny_encoder, demo_context, tmp_path, monkeypatch):

@@ -29,3 +29,14 @@ def test_only_the_gold_querys_words_change_and_they_keep_their_number(wordings):
 
 def test_a_value_is_left_alone(wordings):
     assert wordings('count those named "students"') == {'count those named "students"'}
+
+
+def test_a_name_said_twice_gets_one_synonym(wordings):
+    found = wordings("students: count the students")
+    assert found <= {f"{plural(word)}: count the {plural(word)}" for word in TABLE_SYNONYMS["student"]}
+
+
+def test_one_word_of_a_longer_name_can_change():
+    context = Context(open_script("school", "CREATE TABLE zq (student_zq TEXT)"))
+    lesson = Lesson("list the student zq", context, read_sql("SELECT student_zq FROM zq", context.graph))
+    assert reworded(lesson, Random(0)).question in {f"list the {w} zq" for w in TABLE_SYNONYMS["student"]}
