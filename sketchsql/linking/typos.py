@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from rapidfuzz import process
@@ -23,13 +24,17 @@ def corrections(word: str, known: Sequence[str], *, is_name: bool = False) -> li
     """
     if not is_name and is_known_word(word):
         return []
-    near = process.extract(
-        word, known, scorer=OSA.distance, score_cutoff=1 if len(word) < 10 else 2, limit=20
-    )
+    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=2, limit=20)
     return [
         other
         for other, edits, _ in near
         if edits
+        and (edits == 1 or len(word) >= 10 or _undoubled(other) == _undoubled(word))
         and (other[0] == word[0] or len(word) >= 7)
         and (len(word) >= 6 or is_name or len(other) > len(word) or sorted(other) == sorted(word))
     ][:3]
+
+
+def _undoubled(word: str) -> str:
+    """Doubling the wrong letter, as in "Morroco", takes two edits but is one slip."""
+    return re.sub(r"(.)\1", r"\1", word)

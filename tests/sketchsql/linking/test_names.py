@@ -9,6 +9,7 @@ from sketchsql.data.source import open_script
 from sketchsql.data.sources.schema_only import SchemaOnly
 from sketchsql.linking.links import NameMatch
 from sketchsql.linking.tokens import tokenize
+from sketchsql.linking.typos import corrections
 from sketchsql.query import tree as q
 
 EXACT, PARTIAL = NameMatch.EXACT, NameMatch.PARTIAL
@@ -97,3 +98,8 @@ def test_labels_count_only_when_asked_for(today, use_labels, words):
     linker = Context(SchemaOnly(Schema("zoo", (table,))), use_labels=use_labels).linker
     assert linker.words(q.Column("birds", "xq")) == words
     assert bool(linker.link("wing span", today).names) == use_labels
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("morroco", ["morocco"]), ("moracca", [])])
+def test_doubling_the_wrong_letter_is_one_slip(typed, meant):
+    assert corrections(typed, ["morocco"]) == meant
