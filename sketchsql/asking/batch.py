@@ -7,8 +7,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -30,7 +31,8 @@ NO_CANDIDATE = "SELECT NULL"
 QUESTIONS_PER_WORKER = 150
 """Fewer do not repay a process's start."""
 MOST_WORKERS = 4
-_CHUNK = 16
+_CHUNK = 4
+_CHUNKS_IN_HAND = 3
 
 
 class Line(NamedTuple):
@@ -57,21 +59,21 @@ class Job:
 
 class Translator:
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.job = job
         self._parser: Parser | None = None
         self._connections: dict[str | None, Connection] = {}
         self._catalog: Catalog | None = None
 
     @property
     def catalog(self) -> Catalog:
-        job = self._job
+        job = self.job
         hidden = job.hints.hidden if job.hints else frozenset()
         self._catalog = self._catalog or Catalog(job.db, job.db_dir, job.tables, hidden)
         return self._catalog
 
     @property
     def parser(self) -> Parser:
-        self._parser = self._parser or open_model(self._job.model, self._job.head)
+        self._parser = self._parser or open_model(self.job.model, self.job.head)
         return self._parser
 
     def line(self, example: Example) -> Line:
@@ -82,7 +84,7 @@ class Translator:
             if connection:
                 return _translated(example, connection)
             with open_script(example.db_id or "script", example.script or "") as database:
-                return _translated(example, Connection(database, parser, today=self._job.today))
+                return _translated(example, Connection(database, parser, today=self.job.today))
         except Exception as error:  # one question's failure must not cost the others their lines
             cause = str(error) if isinstance(error, SketchSQLError) else f"sketchsql failed: {error!r}"
             return Line(example.question, None, NO_CANDIDATE, Status.REFUSED, 0.0, (cause,))
@@ -93,9 +95,9 @@ class Translator:
 
     def _connection(self, db_id: str | None) -> Connection:
         """Questions come grouped by database, so only the latest is kept."""
-        if (key := None if self._job.db else db_id) not in self._connections:
+        if (key := None if self.job.db else db_id) not in self._connections:
             database = self.catalog.database(db_id)
-            self._connections = {key: Connection(database, self.parser, self._job.hints, self._job.today)}
+            self._connections = {key: Connection(database, self.parser, self.job.hints, self.job.today)}
         return self._connections[key]
 
 
@@ -111,9 +113,9 @@ def translate_all(
             translator.catalog.database(db_id)
         chunks = [group[at : at + _CHUNK] for group in places.values() for at in range(0, len(group), _CHUNK)]
         lines: dict[int, Line] = {}
-        if (count := workers or _worthwhile_workers(len(examples))) > 1:
+        if (count := min(workers or _worthwhile_workers(len(examples)), len(chunks))) > 1:
             with suppress(BrokenProcessPool):  # if a worker is killed, this process does the rest
-                for place, line in _in_processes(examples, chunks, job, min(count, len(chunks) or 1)):
+                for place, line in _shared_out(examples, chunks, translator, count - 1):
                     lines[place] = line
                     on_done()
         for place in (place for chunk in chunks for place in chunk if place not in lines):
@@ -135,16 +137,24 @@ def _worthwhile_workers(questions: int) -> int:
     return min(cores, MOST_WORKERS, questions // QUESTIONS_PER_WORKER)
 
 
-def _in_processes(
-    examples: Sequence[Example], chunks: list[list[int]], job: Job, workers: int
+def _shared_out(
+    examples: Sequence[Example], chunks: list[list[int]], translator: Translator, others: int
 ) -> Iterator[tuple[int, Line]]:
+    """Other processes work from the front and this one from the back, so few databases are read twice."""
     # Spawned, because a database's connection does not survive a fork.
     spawn = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, spawn, _start_worker, (job, gc.get_threshold()))
+    pool = ProcessPoolExecutor(others, spawn, _start_worker, (translator.job, gc.get_threshold()))
+    waiting = deque(chunks)
+    sent: dict[Future[list[Line]], list[int]] = {}
     try:
-        results = pool.map(_work, ([examples[place] for place in chunk] for chunk in chunks))
-        for chunk, lines in zip(chunks, results, strict=True):
-            yield from zip(chunk, lines, strict=True)
+        while waiting or sent:
+            while waiting and len(sent) < _CHUNKS_IN_HAND * others:
+                chunk = waiting.popleft()
+                sent[pool.submit(_work, [examples[place] for place in chunk])] = chunk
+            for place in waiting.pop() if waiting else ():
+                yield place, translator.line(examples[place])
+            for future in wait(sent, 0 if waiting else None, FIRST_COMPLETED).done:
+                yield from zip(sent.pop(future), future.result(), strict=True)
     finally:
         pool.shutdown(cancel_futures=True)
 

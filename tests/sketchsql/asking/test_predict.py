@@ -82,8 +82,8 @@ def test_the_output_never_replaces_an_input(predict, tmp_path, name):
 def test_workers_give_the_same_lines_even_if_one_is_killed(shop, last, monkeypatch, request):
     monkeypatch.syspath_prepend(request.config.rootpath)
     job = Job(db=str(shop), model=Scripted(SCRIPT | {"die in a worker": "die in a worker"}))
-    questions = ["customer names", "a bug", "loyal customers", last]
-    examples = [Example(question, db_id) for question, db_id in zip(questions, "abab", strict=True)]
+    questions = ["customer names", "a bug", last, "loyal customers"] * 8
+    examples = [Example(question, db_id) for question, db_id in zip(questions, "ab" * 16, strict=True)]
     lines = translate_all(examples, job, workers=2)
     assert [line.question for line in lines] == questions
     assert lines == translate_all(examples, job, workers=1)
