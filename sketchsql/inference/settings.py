@@ -30,7 +30,7 @@ class Settings:
     coarse_to_fine: bool = True
     """These two belong to the SemQL head."""
     predict_uses: bool = False
-    """Also learn, apart from the heads, which tables and columns each clause uses."""
+    """Also train the encoder to tell, apart from the heads, which tables and columns each clause uses."""
     width: int = 256
     relation_layers: int = 4
     attention_heads: int = 8

@@ -1,19 +1,30 @@
-"""Which tables and columns each clause uses, judged for all at once and apart from the heads."""
+"""A second task for the encoder, in training only: which tables and columns each clause uses."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from sketchsql.heads.scene import Scene
+from sketchsql.heads.scene import Item, Scene
 from sketchsql.inference.features import padded
-from sketchsql.inference.uses import Use, uses
 from sketchsql.networks.encoder import Encoded
 from sketchsql.query import tree as q
+from sketchsql.query.walk import named_tables, walk, walk_block
 
 LOSS_WEIGHT = 0.4
+
+
+class Use(IntEnum):
+    ANY = 0
+    SHOWN = 1
+    TESTED = 2
+    GROUPED = 3
+    SORTED = 4
 
 
 class Uses(nn.Module):
@@ -33,3 +44,30 @@ class Uses(nn.Module):
         return LOSS_WEIGHT * nn.functional.binary_cross_entropy_with_logits(
             logits[mask], wanted[mask], reduction="sum"
         )
+
+
+def uses(query: q.Query, scene: Scene) -> NDArray[np.bool_]:
+    """[item, Use]. A table has the uses of its columns too."""
+    found = np.zeros((len(scene.items), len(Use)), dtype=np.bool_)
+    for item, use in _uses(query):
+        for position in scene.offered((item, q.Rows(item.table))):
+            found[position, [Use.ANY, use]] = True
+    return found
+
+
+def _uses(query: q.Query) -> Iterator[tuple[Item, Use]]:
+    for node in walk(query):
+        clauses: dict[Use, tuple[q.Node | None, ...]] = {}
+        if isinstance(node, q.Related):
+            clauses = {Use.TESTED: (q.Rows(node.table), node.where)}
+        elif isinstance(node, q.Select):
+            yield from ((q.Rows(table), Use.ANY) for table in named_tables(node))
+            clauses = {
+                Use.SHOWN: node.items,
+                Use.TESTED: (node.where, node.having),
+                Use.GROUPED: node.group_by,
+                Use.SORTED: node.order_by,
+            }
+        for use, parts in clauses.items():
+            for part in filter(None, parts):
+                yield from ((item, use) for item in walk_block(part) if isinstance(item, q.Column | q.Rows))

@@ -51,8 +51,6 @@ def export_graphs(network: Network, sample: Scene) -> dict[str, bytes]:
             for name, head in heads.items()
             for key, value in head.prepare(encoded).items()
         }
-        if network.uses:
-            memory["uses"] = network.uses(encoded)
         return memory | {"answerable": network.answerable(encoded)}
 
     inputs = network.inputs([sample])
