@@ -22,7 +22,8 @@ _PER_UNIT = re.compile(
 _IN_TOTAL = re.compile(r"\b(?:in total|altogether)\b")
 _WHICH = re.compile(r"(?:which|who)\b(?!.*\b(?:how many|number|count)\b)")
 _NEGATION = re.compile(
-    r"\b(?:(?<!\bor )not(?! only)|n't|never|except|excluding|other than|neither|non|nobody|nothing|missing"
+    r"\b(?:(?<!\bor )not(?! only)|n't|never|except|neither|non|nobody|nothing|missing"
+    r"|excl(?:ude|uding)?|other than|(?:apart|aside) from"
     r"|(?<!with or )(?<!with and )without(?! (?:dup|repe))"
     r"|no(?! (?:\.|of|matter|more|less|fewer|\w+er than)))\b"
 )

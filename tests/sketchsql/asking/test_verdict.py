@@ -55,6 +55,7 @@ def test_a_query_that_accounts_for_every_word_is_answered(answer, question, sql)
         ("how many customers per segment", "SELECT count(*) FROM customers", "names customers.segment"),
         ("average shoe size of customers", f"SELECT avg(total) {JOINED}", '"shoe" matches no'),
         ("customers not in Lisbon", IN_LISBON, 'says "not", but the query excludes nothing'),
+        ("customers excl Lisbon", IN_LISBON, 'says "excl", but the query excludes nothing'),
         ("median order total", "SELECT avg(total) FROM orders", 'says "median"'),
         ("order total by month", "SELECT sum(total) FROM orders", "does not go by month"),
         ("average order", "SELECT avg(order_id) FROM orders", "orders.order_id, a key"),
