@@ -20,6 +20,7 @@ from sketchsql.asking.nearest import list_of_tables, value_doubts, value_notes
 from sketchsql.asking.requests import unmet_requests, wrong_types
 from sketchsql.asking.self_references import with_role_on_its_side
 from sketchsql.asking.shapes import odd_shapes
+from sketchsql.asking.sort_keys import with_sort_key_as_said
 from sketchsql.asking.units import in_stored_units
 from sketchsql.asking.vocabulary import is_request
 from sketchsql.asking.wording import objections
@@ -35,6 +36,7 @@ from sketchsql.query.named import MisusedName
 from sketchsql.query.unordered import unordered
 
 CORRECTIONS = (
+    with_sort_key_as_said,
     as_directed,
     in_stored_units,
     with_role_on_its_side,

@@ -59,3 +59,18 @@ def test_words_that_could_go_either_way_leave_it_to_the_model(ending, question, 
 )
 def test_a_word_in_a_value_gives_no_direction(ending, question):
     assert ending(question, "ORDER BY name") == "ORDER BY name"
+
+
+@pytest.mark.parametrize(
+    ("question", "proposed", "meant"),
+    [
+        ("the most recent person", "ORDER BY pay DESC LIMIT 1", "ORDER BY born DESC LIMIT 1"),
+        ("the earliest person", "ORDER BY pay DESC LIMIT 1", "ORDER BY born LIMIT 1"),
+        ("people sorted by name", "ORDER BY pay", "ORDER BY name"),
+        ("the latest person", "ORDER BY id DESC LIMIT 1", "ORDER BY id DESC LIMIT 1"),
+        ("the highest latest pay", "ORDER BY pay DESC LIMIT 1", "ORDER BY pay DESC LIMIT 1"),
+        ("people sorted by name length", "ORDER BY age", "ORDER BY age"),
+    ],
+)
+def test_the_question_settles_the_sort_key_only_where_it_is_plain(ending, question, proposed, meant):
+    assert ending(question, proposed) == meant
