@@ -1,4 +1,4 @@
-"""Comparisons and sort orders that the question spells out. There its words overrule the model."""
+"""Comparisons, sort orders and spans of time that the question spells out. Its words overrule the model."""
 
 from __future__ import annotations
 
@@ -45,6 +45,10 @@ def as_directed(query: q.Query, sentence: Sentence, linking: Linking, context: C
             case q.SortKey(expression) if has_one_end and not _counts_down(expression, context):
                 descending = _descends(expression, _own_words(sentence, linking), context)
                 return node if descending is None else replace(node, descending=descending)
+            case q.Arithmetic(q.Operation.SUBTRACT, left, right) if is_date(left, context.graph):
+                starts = _starts(sentence, linking)
+                if left in starts and right not in starts and is_date(right, context.graph):
+                    return replace(node, left=right, right=left)
         return node
 
     nodes = list(walk(query))
@@ -52,6 +56,16 @@ def as_directed(query: q.Query, sentence: Sentence, linking: Linking, context: C
         isinstance(node, q.Aggregate) and node.function in (q.Function.MIN, q.Function.MAX) for node in nodes
     )
     return transform(query, directed) if any(directed(node) != node for node in nodes) else query
+
+
+def _starts(sentence: Sentence, linking: Linking) -> set[q.Column | q.Rows]:
+    """What the A of "from A to B" names."""
+    return {
+        link.target
+        for link in linking.names
+        if sentence.word(link.start - 1) == "from"
+        and not {"to", "until", "till"}.isdisjoint(sentence.lower[link.end : link.end + 3])
+    }
 
 
 def _own_words(sentence: Sentence, linking: Linking) -> str:

@@ -74,3 +74,13 @@ def test_a_word_in_a_value_gives_no_direction(ending, question):
 )
 def test_the_question_settles_the_sort_key_only_where_it_is_plain(ending, question, proposed, meant):
     assert ending(question, proposed) == meant
+
+
+@pytest.mark.parametrize("proposed", ["sent - signed", "signed - sent"])
+def test_the_days_from_one_date_to_another_count_forwards(answer, make_database, proposed):
+    forms = make_database(
+        "CREATE TABLE forms (sent DATE, signed DATE); INSERT INTO forms VALUES ('2025-01-01', '2025-01-04')"
+    )
+    first, second = proposed.split(" - ")
+    sql = f"SELECT julianday({first}) - julianday({second}) FROM forms"
+    assert answer("days from sent to signed", sql, source=forms).rows == [(3,)]
