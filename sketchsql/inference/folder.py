@@ -39,8 +39,15 @@ class ModelFolder:
                     f"{manifest}: the model has format {version}, from a newer sketchsql; "
                     f"this one reads up to format {FORMAT}. Upgrade sketchsql."
                 )
-            case {"format": int(), "settings": dict(settings), "parts": dict(parts), "record": dict(record)}:
+            case {
+                "format": int(version),
+                "settings": dict(settings),
+                "parts": dict(parts),
+                "record": dict(record),
+            }:
                 self.settings = Settings().updated(settings, str(manifest))
+                self.is_fused = version >= 2 and self.settings.quantize
+                """Whether its graphs were optimised on export, so that loading need not."""
                 self.parts: dict[str, str] = parts
                 self.record: dict[str, Any] = record
             case _:

@@ -30,8 +30,10 @@ SLOW_FUSIONS = ["SkipLayerNormFusion"]
 
 
 class Graph:
-    def __init__(self, content: bytes, threads: int = 1) -> None:
+    def __init__(self, content: bytes, threads: int = 1, is_fused: bool = False) -> None:
         options = onnxruntime.SessionOptions()
+        if is_fused:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it keeps a plan for every input shape, and gains nothing here
@@ -100,9 +102,9 @@ def load_model(model: str | Path = "default", head: str | None = None, threads: 
         if name not in folder.parts:
             raise InputError(f"The model {model} has a head of its own ({name}), which runs only in torch.")
     with ThreadPoolExecutor(1) as beside:  # the encoder takes longer to load than all the rest
-        encoder = beside.submit(lambda: Graph(folder.read("encoder"), threads))
+        encoder = beside.submit(lambda: Graph(folder.read("encoder"), threads, folder.is_fused))
         featurizer = Featurizer(folder.settings, folder.lexicon(), folder.concepts())
-        graphs = {name: Graph(folder.read(name)) for name in heads}
+        graphs = {name: Graph(folder.read(name), 1, folder.is_fused) for name in heads}
     loaded = Model(featurizer, graphs | {"encoder": encoder.result()})
     loaded.record = folder.record
     return loaded

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
@@ -40,6 +41,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's spare threads spin, and slow the start
         gc.set_threshold(YOUNG_OBJECTS)
         atexit.register(gc.freeze)  # a last sweep would only delay the exit
         command: click.Command = import_module(f"sketchsql.interfaces.commands.{cmd_name}").command
