@@ -1,4 +1,4 @@
-"""What to sort by, where the question leaves no doubt: "ordered by id", "the most recent order"."""
+"""What to sort by, where the question leaves no doubt: "sorted by id", "the most recent order"."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from sketchsql.linking.tokens import Sentence
 from sketchsql.query import tree as q
 from sketchsql.query.walk import walk
 
-_SORT_VERBS = frozenset({"sort", "sorted", "order", "ordered"})
+_SORT_BY = re.compile(r"(?:\bsort|(?:[,.?]|\band) order)(?:ed)? by$")
+"""In "units ordered by region", nothing is sorted."""
 _AFTER_THE_KEY = frozenset({"", ".", "?", ",", "ascending", "descending", "asc", "desc"})
 _RECENCY = re.compile(r"\b(?:most recent|latest|earliest)\b")
 _OTHER_ORDER = re.compile(r"\b(?:\w{3,}est|most|least|top|best|worst|sort\w*|by|\w+scending|alphabetic\w*)\b")
@@ -24,7 +25,9 @@ _TELLS_TIME = frozenset(
 def with_sort_key_as_said(query: q.Query, sentence: Sentence, linking: Linking, context: Context) -> q.Query:
     match query:
         case q.Select(order_by=(key,)):
-            meant = _named_key(query, sentence, linking) or _date_meant(query, sentence, context)
+            meant = (
+                _date_meant(query, sentence, context) if query.limit else _named_key(query, sentence, linking)
+            )
             return replace(query, order_by=(replace(key, expression=meant),)) if meant else query
     return query
 
@@ -34,8 +37,7 @@ def _named_key(query: q.Select, sentence: Sentence, linking: Linking) -> q.Colum
     named = {
         link.target
         for link in linking.names
-        if sentence.word(link.start - 1) == "by"
-        and sentence.word(link.start - 2) in _SORT_VERBS
+        if _SORT_BY.search(" ".join(sentence.lower[: link.start]))
         and sentence.word(link.end) in _AFTER_THE_KEY
     }
     shown = [item for item in query.items if isinstance(item, q.Column) and item in named]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from sketchsql.data.names import singular
-from sketchsql.data.schema import ColumnType, Table
+from sketchsql.data.schema import ColumnType
 from sketchsql.linking.links import NameLink, NameMatch, covered
 from sketchsql.linking.vocabulary import STOP_WORDS
 from sketchsql.query import tree as q
@@ -35,11 +35,15 @@ def with_column_swapped(lesson: Lesson, rng: Random) -> Lesson:
         swapped = replace(
             lesson,
             question=_naming(new, mentions, lesson),
-            gold=transform(gold, lambda node, old=old, new=new: new if node == old else node),  # type: ignore[misc]
+            gold=_with_column(gold, old, new),
         )
         if len(_own_mentions(new, swapped)) == len(mentions):
             return swapped
     return lesson
+
+
+def _with_column(query: q.Query, old: q.Column, new: q.Column) -> q.Query:
+    return transform(query, lambda node: new if node == old else node)
 
 
 def _own_mentions(column: q.Column, lesson: Lesson) -> list[range]:
@@ -83,10 +87,8 @@ def _times_said(column: q.Column, query: q.Query) -> int:
 def _stand_ins(old: q.Column, query: q.Query, lesson: Lesson) -> Iterator[q.Column]:
     schema, nodes = lesson.context.schema, list(walk(query))
     table = schema.table(old.table)
-    keys = {
-        *table.primary_key,
-        *(c for k in schema.foreign_keys if k.table == _stored(table) for c in k.columns),
-    }
+    references = (key for key in schema.foreign_keys if key.table == (table.role_of or table.name))
+    keys = {*table.primary_key, *(name for key in references for name in key.columns)}
     kind = table.column(old.name).type
     selects = [node for node in nodes if isinstance(node, q.Select)]
     is_only_shown = selects == [query] and nodes.count(old) == 1 and old in selects[0].items
@@ -101,10 +103,6 @@ def _stand_ins(old: q.Column, query: q.Query, lesson: Lesson) -> Iterator[q.Colu
         fits = column.type is kind or (is_only_shown and column.type is not ColumnType.BOOLEAN)
         if is_free and is_sayable and fits:
             yield q.Column(old.table, column.name)
-
-
-def _stored(table: Table) -> str:
-    return table.role_of or table.name
 
 
 def _compares_text(node: q.Node, column: q.Column) -> bool:

@@ -69,6 +69,8 @@ def test_a_word_in_a_value_gives_no_direction(ending, question):
         ("people sorted by name", "ORDER BY pay", "ORDER BY name"),
         ("the latest person", "ORDER BY id DESC LIMIT 1", "ORDER BY id DESC LIMIT 1"),
         ("the highest latest pay", "ORDER BY pay DESC LIMIT 1", "ORDER BY pay DESC LIMIT 1"),
+        ("pay ordered by name", "ORDER BY pay", "ORDER BY pay"),
+        ("latest pay in name order", "ORDER BY name", "ORDER BY name"),
         ("people sorted by name length", "ORDER BY age", "ORDER BY age"),
     ],
 )
