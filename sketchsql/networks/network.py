@@ -78,8 +78,11 @@ class Network(nn.Module):
         gold = {row: example.query for row, example in enumerate(batch) if example.query is not None}
         if gold:
             encoded, scenes = encoded.select(list(gold)), [batch[row].scene for row in gold]
-            for learner in (*self.heads.values(), *([self.uses] if self.uses else [])):
-                loss = loss + learner.loss(encoded, scenes, list(gold.values()))
+            queries = list(gold.values())
+            for head in self.heads.values():
+                loss = loss + head.loss(encoded, scenes, queries)
+            if self.uses:
+                loss = loss + self.uses.loss(encoded, scenes, queries)
         return loss / len(batch)
 
     @torch.no_grad()
