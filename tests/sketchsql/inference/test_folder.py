@@ -1,10 +1,11 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from sketchsql.data.errors import InputError
-from sketchsql.inference.folder import ModelFolder, save_model
+from sketchsql.inference.folder import SHIPPED, ModelFolder, save_model
 from sketchsql.inference.model import load_model
 from sketchsql.inference.settings import Settings
 
@@ -53,11 +54,15 @@ def test_a_save_cut_short_leaves_the_old_model_whole(folder, monkeypatch, rename
         (lambda folder: (folder / "model.json").write_text("{"), "model.json"),
         (lambda folder: edit_manifest(folder, format=3), "format 3, from a newer sketchsql"),
         (lambda folder: edit_manifest(folder, parts=None), "model.json is damaged"),
-        (lambda folder: edit_manifest(folder, parts={"sketch": "", "encoder": "../x"}), "lists no file"),
+        (
+            lambda folder: edit_manifest(folder, parts=ModelFolder(folder).parts | {"encoder": "../x"}),
+            "no file for the part 'encoder'",
+        ),
         (lambda folder: edit_manifest(folder, settings={"width": "wide"}), "width must be a whole number"),
     ],
 )
-def test_damage_is_named(folder, damage, message):
+def test_damage_is_named(tmp_path, damage, message):
+    folder = shutil.copytree(SHIPPED, tmp_path / "model")
     damage(folder)
     with pytest.raises(InputError, match=message):
         load_model(folder)
