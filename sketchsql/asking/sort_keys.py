@@ -37,8 +37,9 @@ def _named_key(query: q.Select, sentence: Sentence, linking: Linking) -> q.Colum
     named = {
         link.target
         for link in linking.names
-        if _SORT_BY.search(" ".join(sentence.lower[: link.start]))
+        if sentence.word(link.start - 1) == "by"
         and sentence.word(link.end) in _AFTER_THE_KEY
+        and _SORT_BY.search(" ".join(sentence.lower[: link.start]))
     }
     shown = [item for item in query.items if isinstance(item, q.Column) and item in named]
     is_other = named.isdisjoint(walk(query.order_by[0])) and not any(isinstance(n, q.Rows) for n in named)

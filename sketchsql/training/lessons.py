@@ -15,7 +15,7 @@ from sketchsql.data.examples import Example
 from sketchsql.data.hints import Hints
 from sketchsql.data.source import open_script
 from sketchsql.heads.grammar import HeadCannotSay
-from sketchsql.heads.scene import Scene
+from sketchsql.heads.scene import Item, Scene
 from sketchsql.join import NoJoinPath
 from sketchsql.linking.gold import restate_periods
 from sketchsql.linking.links import Candidate, Linking, LiteralKind
@@ -63,6 +63,11 @@ class Lesson:
         for column in dict.fromkeys(node for node in nodes if isinstance(node, q.Column)):
             needed[column.table].append(column.name)
         return needed
+
+    def needs(self, item: Item) -> bool:
+        return item.table in self.needed and (
+            isinstance(item, q.Rows) or item.name in self.needed[item.table]
+        )
 
 
 class Teacher:

@@ -47,8 +47,7 @@ def _names_said(lesson: Lesson) -> Iterator[tuple[range, Mapping[str, list[str]]
     links = [
         link
         for link in sorted(lesson.linking.names, key=lambda link: link.start - link.end)
-        if (columns := lesson.needed.get(link.target.table)) is not None
-        and (isinstance(link.target, q.Rows) or link.target.name in columns)
+        if lesson.needs(link.target)
     ]
     for link in links:
         if link.match is NameMatch.EXACT:

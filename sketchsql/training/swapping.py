@@ -56,9 +56,7 @@ def _own_mentions(column: q.Column, lesson: Lesson) -> list[range]:
     half_named = [
         link
         for link in links
-        if link.target not in named
-        and isinstance(link.target, q.Column)
-        and link.target.name in lesson.needed[link.target.table]
+        if link.target not in named and isinstance(link.target, q.Column) and lesson.needs(link.target)
     ]
     rivals = [link for link in exact if link.target != column and not any(_is_inside(link, o) for o in own)]
     taken = covered([*rivals, *half_named, *lesson.values])
